@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"autoresearch/internal/agent/agenttest"
 	"autoresearch/internal/llm"
@@ -37,6 +38,28 @@ func FuzzNoOutputMakesABillNegative(f *testing.F) {
 		m.close()
 		if bill.InputTokens < 0 || bill.OutputTokens < 0 || !(bill.CostUSD > -1e-6) || math.IsInf(bill.CostUSD, 0) {
 			t.Errorf("%+v", bill)
+		}
+	})
+}
+
+// The words of an error can make a study wait, but only where they name a number, and a
+// span or a time of day never lies in the past.
+func FuzzAnErrorsWords(f *testing.F) {
+	for _, seed := range []string{
+		"usage limit reached|1766000000", `429 {"resets_at": "2026-12-26T03:00:00+01:00"}`, "quota: try again in 1h, 2 min and 3.5s",
+		"You've hit your limit, resets Mon Dec 28th, 2026 at 7:30pm (Europe/Oslo)", "credit balance is too low", "HTTP 401",
+	} {
+		f.Add(seed)
+	}
+	now := time.Date(2026, 12, 25, 23, 55, 0, 0, time.UTC)
+	f.Fuzz(func(t *testing.T, text string) {
+		at := resetTime(text, now)
+		isDated := resetEpoch.MatchString(text) || resetStamp.MatchString(text)
+		if !at.IsZero() && (!strings.ContainsAny(text, "0123456789") || !isDated && now.Sub(at) > justPast) {
+			t.Errorf("resets at %v", at)
+		}
+		if failed := classify(0, text); failed.kind != limited && !failed.resets.IsZero() || failed.text != text {
+			t.Errorf("%+v", failed)
 		}
 	})
 }

@@ -17,6 +17,10 @@ var hopeless = regexp.MustCompile(`^(PartitionTimeLimit|PartitionConfig|Dependen
 
 func (e *engine) List(ctx context.Context) (map[string]cluster.Status, error) {
 	out, err := e.ask(ctx, "squeue", mine(), "--all", "--states=all", "--noheader", "--format=%i|%T|%N|%P|%r|%j")
+	return parseQueue(out), err
+}
+
+func parseQueue(out string) map[string]cluster.Status {
 	jobs := map[string]cluster.Status{}
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSpace(line), "|", 6)
@@ -29,7 +33,7 @@ func (e *engine) List(ctx context.Context) (map[string]cluster.Status, error) {
 			jobs[name] = status
 		}
 	}
-	return jobs, err
+	return jobs
 }
 
 func statusOf(id, state, nodes, partitions, reason string) cluster.Status {
@@ -86,13 +90,8 @@ func (e *engine) Explain(ctx context.Context, name string, status cluster.Status
 func (e *engine) recall(ctx context.Context, name, ref, remarks string) string {
 	if ref != "" && proc.Installed("sacct") {
 		out, _ := e.ask(ctx, "sacct", "--jobs="+ref, "--allocations", "--noheader", "--parsable2", "--format=JobName,State") // many clusters keep none
-		for line := range strings.Lines(out) {
-			if rest, found := strings.CutPrefix(strings.TrimSpace(line), name+"|"); found {
-				// It may be "CANCELLED by 1000", or out of date.
-				if state, _, _ := strings.Cut(rest, " "); statusOf(ref, state, "", "", "").Phase == cluster.Ended {
-					return state
-				}
-			}
+		if state := lastState(out, name); state != "" {
+			return state
 		}
 	}
 	for _, sign := range [][2]string{
@@ -102,6 +101,19 @@ func (e *engine) recall(ctx context.Context, name, ref, remarks string) string {
 	} {
 		if strings.Contains(remarks, sign[0]) {
 			return sign[1]
+		}
+	}
+	return ""
+}
+
+// lastState finds in what sacct has printed how the job of a name ended.
+func lastState(accounts, name string) string {
+	for line := range strings.Lines(accounts) {
+		if rest, found := strings.CutPrefix(strings.TrimSpace(line), name+"|"); found {
+			// It may be "CANCELLED by 1000", or out of date.
+			if state, _, _ := strings.Cut(rest, " "); statusOf("", state, "", "", "").Phase == cluster.Ended {
+				return state
+			}
 		}
 	}
 	return ""
