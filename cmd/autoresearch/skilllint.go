@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ this one. No model is asked. It exits 1 if a rule is broken or a case cannot be 
 			if len(args) == 0 {
 				args = []string{"."}
 			}
-			paths, err := skillPaths(*dir, args)
+			paths, err := skill.FindAll(*dir, args)
 			if err != nil {
 				return err
 			}
@@ -52,25 +51,4 @@ this one. No model is asked. It exits 1 if a rule is broken or a case cannot be 
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
-}
-
-func skillPaths(dir string, names []string) (paths []string, err error) {
-	for _, name := range names {
-		path, err := skill.Find(dir, name)
-		found := []string{path}
-		if err != nil {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(dir, name)
-			}
-			found = skill.Within(name)
-			for _, home := range skill.Homes(name) {
-				found = append(found, skill.Within(home)...)
-			}
-		}
-		if len(found) == 0 {
-			return nil, err
-		}
-		paths = append(paths, found...)
-	}
-	return paths, nil
 }

@@ -39,7 +39,7 @@ func (g Guard) Objections(s Skill) []string {
 	if tokens := Tokens(s.Text); tokens > g.MaxTokens {
 		object("it has about %d tokens, and the cap is %d; shorten it", tokens, g.MaxTokens)
 	}
-	passages, _ := g.Original.Protected() // the original has passed lint
+	passages, _ := g.Original.protected() // the original has passed lint
 	for _, passage := range passages {
 		if !strings.Contains(s.Text, passage) {
 			object("a protected passage was changed or removed; keep it as it was: %s", textfile.Line(passage, 100))

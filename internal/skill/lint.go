@@ -2,7 +2,6 @@ package skill
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 // The limits of the Agent Skills specification, in characters.
 const (
 	maxName          = 64
-	MaxDescription   = 1024
+	maxDescription   = 1024
 	maxCompatibility = 500
 	// advisedLines is advice there, and no rule.
 	advisedLines = 500
@@ -54,7 +53,7 @@ func (s Skill) lint() Findings {
 		s.lintName(&f)
 		s.lintHeader(&f)
 	}
-	if _, err := s.Protected(); err != nil {
+	if _, err := s.protected(); err != nil {
 		f.fail("%v", err)
 	}
 	if base := filepath.Base(s.Path); base != FileName && strings.EqualFold(base, FileName) {
@@ -98,17 +97,12 @@ func (s Skill) Faults() []string {
 	return s.lint().Errors
 }
 
-func isRoot(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, ".git"))
-	return err == nil
-}
-
 func (s Skill) lintHeader(f *Findings) {
 	switch n := utf8.RuneCountInString(s.Description); {
 	case n == 0:
 		f.fail("description is missing; add one that says what the skill does and when to use it")
-	case n > MaxDescription:
-		f.fail("description has %d characters; shorten it to %d", n, MaxDescription)
+	case n > maxDescription:
+		f.fail("description has %d characters; shorten it to %d", n, maxDescription)
 	}
 	if n := utf8.RuneCountInString(s.Fields["compatibility"]); n > maxCompatibility {
 		f.warn("compatibility has %d characters; shorten it to %d", n, maxCompatibility)

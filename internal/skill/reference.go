@@ -2,7 +2,6 @@ package skill
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,13 +14,6 @@ import (
 
 // maxReferenceBytes bounds what goes to a model beside the skill itself.
 const maxReferenceBytes = 256 << 10
-
-// File is a file that goes with a request, under a relative path.
-type File struct {
-	Path       string `json:"path"`
-	Content    string `json:"content"`
-	Executable bool   `json:"executable,omitempty"`
-}
 
 // References are the text files that a model without tools is given with a skill.
 type References struct {
@@ -47,9 +39,9 @@ func (s Skill) References() References {
 		switch {
 		case err != nil && ownDir.MatchString(name):
 			missing = append(missing, name)
-		case err == nil && ownDir.MatchString(name) && !private.MatchString(name) && !s.Shares(name):
+		case err == nil && ownDir.MatchString(name) && !private.MatchString(name) && !s.shares(name):
 			r.Warnings = append(r.Warnings, name+" is a link that leads out of the skill, so a model is not given it; put a copy in its place")
-		case err != nil, !info.Mode().IsRegular(), !s.Shares(name):
+		case err != nil, !info.Mode().IsRegular(), !s.shares(name):
 		case info.Size() > room:
 			r.Warnings = append(r.Warnings, fmt.Sprintf(
 				"%s does not fit in the %d KiB of references that a model is given; to have it read, use --subject-command", name, maxReferenceBytes>>10))
@@ -79,59 +71,4 @@ func (s Skill) named() []string {
 		seen[name] = true
 		return again
 	})
-}
-
-// private matches a path in a skill's folder that is no part of the skill: its
-// cases, a study's files, other versions, and hidden files such as .env.
-var private = regexp.MustCompile(`(?i)^(` + EvalsDir + `(/|$)|autoresearch\.|results\.tsv$|skill\.([^/]*\.)?md$)|(^|/)(\.[^/]|node_modules(/|$))`)
-
-// Shares reports whether a path in the skill's folder may be shown to a subject.
-func (s Skill) Shares(name string) bool {
-	root, _ := filepath.EvalSymlinks(s.Dir)
-	resolved, err := filepath.EvalSymlinks(filepath.Join(s.Dir, name))
-	inside, _ := filepath.Rel(root, resolved)
-	return err == nil && filepath.IsLocal(name) && filepath.IsLocal(inside) && !private.MatchString(name) && !private.MatchString(inside)
-}
-
-func (s Skill) filesIn(dir string) []string {
-	var names []string
-	_ = fs.WalkDir(os.DirFS(s.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // most skills have no such folder
-		case entry.IsDir() && name != dir && !s.Shares(name):
-			return fs.SkipDir
-		case !entry.IsDir() && s.Shares(name):
-			names = append(names, name)
-		}
-		return nil //nolint:nilerr // what cannot be read is left out
-	})
-	return names
-}
-
-// Bundle is the whole skill, for a subject that has tools: SKILL.md first, then
-// its scripts, references and assets as they are.
-func (s Skill) Bundle() ([]File, error) {
-	const most = 32 << 20
-	files, size := []File{{Path: FileName, Content: s.Text}}, int64(0)
-	if strings.TrimSpace(s.Body) == "" {
-		return files, nil
-	}
-	for _, name := range s.filesIn(".") {
-		info, err := os.Stat(filepath.Join(s.Dir, name))
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if size += info.Size(); size > most {
-			return nil, Refuse("with %s the skill's folder exceeds %d MiB, and it is copied for every answer; move large files out", name, most>>20)
-		}
-		content, err := os.ReadFile(filepath.Join(s.Dir, name))
-		if err != nil {
-			return nil, err
-		}
-		if strings.HasSuffix(name, ".md") && s.Name != "" && s.With(string(content)).Name == s.Name {
-			continue // another version, as for skill ab
-		}
-		files = append(files, File{name, string(content), info.Mode()&0o100 != 0})
-	}
-	return files, nil
 }

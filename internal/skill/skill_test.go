@@ -194,7 +194,7 @@ func FuzzText(f *testing.F) {
 	f.Add("---\nname: a\ndescription: &x [*x]\n---\n```md\n<!-- protected -->文<!-- /protected -->\n```")
 	f.Fuzz(func(t *testing.T, text string) {
 		s := Skill{}.With(text)
-		_, _ = s.Protected()
+		_, _ = s.protected()
 		ShapeOf(text)
 		if !strings.HasSuffix(text, s.Body) || Length(text) > len(text) {
 			t.Errorf("body %q, length %d", s.Body, Length(text))

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -88,21 +87,6 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 		return Answer{}, err
 	}
 	return Answer{Text: text, Files: written(task.Dir, given, capture.Secrets(c.env))}, nil
-}
-
-// files are the attached ones and the skill's, which go in a folder under skills.
-func (q Question) files(skills string) (files []skill.File, skillDir string, err error) {
-	files = slices.Clone(q.Files)
-	if q.Skill == nil {
-		return files, "", nil
-	}
-	skillDir = filepath.Join(skills, filepath.Base(q.Skill.Dir))
-	bundle, err := q.Skill.Bundle()
-	for _, file := range bundle {
-		file.Path = filepath.Join(skillDir, file.Path)
-		files = append(files, file)
-	}
-	return files, skillDir, err
 }
 
 // refill makes a workspace hold only the files that it was given.

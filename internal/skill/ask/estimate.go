@@ -47,8 +47,3 @@ func (p *Panel) Expect(e Estimate) {
 		p.OnEstimate(e)
 	}
 }
-
-func (u Usage) String() string {
-	text := fmt.Sprintf("%d calls and %d cached answers; %s tokens in, %s out", u.Calls, u.Cached, humanize.Comma(u.InputTokens), humanize.Comma(u.OutputTokens))
-	return text + u.cost()
-}

@@ -13,47 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"autoresearch/internal/llm"
-	"autoresearch/internal/skill"
 	"autoresearch/internal/textfile"
 )
 
 // attempts is how often a question is put before its failure is an error.
 const attempts = 3
-
-// Question is one request of a model.
-type Question struct {
-	System, User string
-	// Skill, if set, is loaded for the request, and Files are attached to it.
-	Skill *skill.Skill
-	Files []skill.File
-	// Form is optional, for a reply in JSON.
-	Form Form
-	// Repeat tells samples of one question apart in the cache.
-	Repeat int
-}
-
-// Answer is a model's reply.
-type Answer struct {
-	Text string `json:"text"`
-	// Files are those that a command wrote in its working directory.
-	Files []skill.File `json:"files,omitempty"`
-	// Truncated says that the endpoint cut the reply off.
-	Truncated bool `json:"truncated,omitempty"`
-}
-
-// Whole is the reply and the files, as a judge is shown them.
-func (a Answer) Whole() string {
-	const mostOfFile = 64 << 10
-	parts := []string{a.Text}
-	for _, file := range a.Files {
-		content := readable(file.Content)
-		if len(content) > mostOfFile {
-			content = strings.ToValidUTF8(content[:mostOfFile], "") + "\n(cut for length)"
-		}
-		parts = append(parts, "It wrote the file "+file.Path+":\n"+Quote("file", content))
-	}
-	return strings.TrimSpace(strings.Join(parts, "\n\n"))
-}
 
 // A Model answers questions. It is safe for concurrent use.
 type Model interface {
@@ -97,26 +61,6 @@ type Panel struct {
 	usage Usage
 	// unruly has the names of the models that are held to a question's form.
 	unruly sync.Map
-}
-
-// Usage is what a panel has used.
-type Usage struct {
-	// Calls were made, and Cached answers needed none.
-	Calls        int   `json:"calls"`
-	Cached       int   `json:"cached"`
-	InputTokens  int64 `json:"input_tokens"`
-	OutputTokens int64 `json:"output_tokens"`
-	// CostUSD adds up the provider's own figures, where it gives any.
-	CostUSD float64 `json:"cost_usd,omitempty"`
-	// OwnUSD is the calls at the user's prices.
-	OwnUSD float64 `json:"own_prices_usd,omitempty"`
-	// ListUSD is the other calls, at the list prices of the month ListDate.
-	ListUSD  float64 `json:"list_usd,omitempty"`
-	ListDate string  `json:"list_date,omitempty"`
-	// Unpriced names the models whose calls are billed, and in no sum.
-	Unpriced string `json:"unpriced,omitempty"`
-
-	byAgent bool
 }
 
 // Usage returns the totals so far.

@@ -18,16 +18,16 @@ var prompts embed.FS
 // tested, so a fault in one is a bug and panics.
 func Prompt(files fs.FS, name string, data any) string {
 	var out strings.Builder
-	funcs := template.FuncMap{"quote": Quote, "readable": readable, "next": func(i int) int { return i + 1 }}
+	funcs := template.FuncMap{"quote": quote, "readable": readable, "next": func(i int) int { return i + 1 }}
 	if err := template.Must(template.New(name+".md").Funcs(funcs).ParseFS(files, "prompts/"+name+".md")).Execute(&out, data); err != nil {
 		panic(err)
 	}
 	return strings.TrimSpace(out.String())
 }
 
-// Quote puts text between tags that it cannot close, since they hold its own
+// quote puts text between tags that it cannot close, since they hold its own
 // hash. Unlike a random mark, that leaves the question the same for the cache.
-func Quote(tag, text string) string {
+func quote(tag, text string) string {
 	tag = fmt.Sprintf("%s-%.6x", tag, sha256.Sum256([]byte(text)))
 	return "<" + tag + ">\n" + strings.TrimSuffix(text, "\n") + "\n</" + tag + ">"
 }
@@ -39,15 +39,4 @@ func readable(content string) string {
 		return fmt.Sprintf("(%d bytes that are not text)", len(content))
 	}
 	return text
-}
-
-// render spells a question out. skillDir is where a model with tools finds the
-// skill; such a model is told where files are, and not what they hold.
-func (q Question) render(onDisk bool, skillDir string) (system, user string) {
-	data := struct {
-		Question
-		OnDisk   bool
-		SkillDir string
-	}{q, onDisk, skillDir}
-	return strings.TrimSpace(q.System + "\n\n" + Prompt(prompts, "skill", data)), Prompt(prompts, "request", data)
 }

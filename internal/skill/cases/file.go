@@ -2,7 +2,6 @@ package cases
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"autoresearch/internal/skill"
 	"autoresearch/internal/textfile"
 )
 
@@ -22,60 +20,12 @@ type entry struct {
 	path      string
 }
 
-// field returns the first of these keys that an object has, in any letter case.
-func field(object gjson.Result, names ...string) (value gjson.Result) {
-	if !object.IsObject() {
-		return value
-	}
-	for _, name := range names {
-		object.ForEach(func(key, candidate gjson.Result) bool {
-			if normal(key.Str) == name && candidate.Type != gjson.Null {
-				value = candidate
-			}
-			return !value.Exists()
-		})
-		if value.Exists() {
-			break
-		}
-	}
-	return value
-}
-
-func normal(word string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(word)))
-}
-
 // inherited returns a case's own value, or else its file's.
 func (e entry) inherited(names ...string) gjson.Result {
 	if value := field(e.own, names...); value.Exists() {
 		return value
 	}
 	return field(e.file, names...)
-}
-
-// Text reads a string, or a list of lines.
-func Text(value gjson.Result) string {
-	if !value.IsArray() {
-		return strings.TrimSpace(value.String())
-	}
-	var lines []string
-	for _, line := range value.Array() {
-		lines = append(lines, line.String())
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
-}
-
-func lineAt(source string, offset int) int {
-	return 1 + strings.Count(source[:min(offset, len(source))], "\n")
-}
-
-// Parse reads JSON that a person has edited. Its error names the file and the line.
-func Parse(name, source string) (gjson.Result, error) {
-	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); bad {
-		return gjson.Result{}, skill.Refuse("%s, line %d: this is not JSON (%v); look for a missing or stray comma, quote or bracket",
-			name, lineAt(source, max(0, int(syntax.Offset)-1)), syntax)
-	}
-	return gjson.Parse(source), nil
 }
 
 func (l *loader) readFile(path string, read func(entry) error) {
@@ -105,7 +55,7 @@ func (l *loader) readFile(path string, read func(entry) error) {
 		e.Where = fmt.Sprintf("%s, case %d (line %d)", l.shown(path), i+1, lineAt(source, at))
 		e.ID = l.id(stem(path), cmp.Or(Text(field(own, "id")), fmt.Sprint(i+1)))
 		e.ModelLabelled = normal(e.inherited("label").String()) == "model_labelled"
-		if e.Part, err = ParsePart(field(own, "part").String()); !own.IsObject() {
+		if e.Part, err = parsePart(field(own, "part").String()); !own.IsObject() {
 			err = fmt.Errorf("it is %s, and not an object; write {...}", textfile.Line(own.Raw, 40))
 		}
 		if err == nil {

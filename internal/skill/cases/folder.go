@@ -1,7 +1,7 @@
 package cases
 
 import (
-	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,15 +18,43 @@ func Folder(s skill.Skill) string {
 	return filepath.Join(filepath.Dir(s.Path), name)
 }
 
-// Room is how many more cases the set may have.
-func (s Set) Room() int { return maxCases - s.Len() }
+// RegressionDir is .claude/regression/<skill> in the nearest folder above the
+// skill that has it. Failing that, it is where it would be in the skill's project.
+func RegressionDir(s skill.Skill) string {
+	project := ""
+	for dir := s.Dir; ; dir = filepath.Dir(dir) {
+		for _, name := range []string{filepath.Base(s.Dir), s.Title()} {
+			if path := filepath.Join(dir, ".claude", "regression", name); filepath.IsLocal(name) && exists(path) {
+				return path
+			}
+		}
+		top := exists(filepath.Join(dir, ".git"))
+		if project == "" && (top || strings.HasPrefix(s.Dir, filepath.Join(dir, ".claude")+"/")) {
+			project = dir
+		}
+		if top || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	if project == "" {
+		project = s.Dir
+	}
+	return filepath.Join(project, ".claude", "regression", filepath.Base(s.Dir))
+}
 
-// Encode spells a value as JSON for a person to read and edit.
-func Encode(value any) ([]byte, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return []byte(out.String()), err
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// entriesOf lists what matches a lower-case pattern in any letter case.
+func entriesOf(dir, pattern string) []string {
+	entries, _ := os.ReadDir(dir) // a folder that is absent has none
+	var paths []string
+	for _, entry := range entries {
+		if ok, _ := filepath.Match(pattern, strings.ToLower(entry.Name())); ok && !strings.HasPrefix(entry.Name(), ".") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
 }

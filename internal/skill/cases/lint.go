@@ -51,25 +51,6 @@ func (l Lint) Write(w io.Writer) {
 	}
 }
 
-// Require is [Load] for a command that cannot do without cases.
-func Require(s skill.Skill, kinds Kinds) (Set, error) {
-	set, err := Load(s, kinds)
-	if err == nil {
-		err = set.Complete()
-	}
-	if err != nil || set.Len() > 0 {
-		return set, err
-	}
-	var places []string
-	if kinds.Triggers {
-		places = append(places, "evals/trigger*.json")
-	}
-	if kinds.Tasks {
-		places = append(places, "evals/evals.json", ".claude/regression/"+s.Title()+"/inputs/*.md")
-	}
-	return set, skill.Refuse("%s has no cases in %s; write some, or have them drafted: %s", s.Title(), strings.Join(places, " or "), InitCommand(s))
-}
-
 // InitCommand is the command that drafts cases for a skill.
 func InitCommand(s skill.Skill) string {
 	path := filepath.Dir(s.Path)

@@ -21,12 +21,11 @@ const (
 	Sealed Part = "sealed"
 )
 
-// Parts lists the parts.
-func Parts() []Part { return []Part{Practice, Verdict, Sealed} }
+func allParts() []Part { return []Part{Practice, Verdict, Sealed} }
 
-// ParsePart reads a part's name. The empty text is no part.
-func ParsePart(name string) (Part, error) {
-	if part := Part(normal(name)); part == "" || slices.Contains(Parts(), part) {
+// parsePart reads a part's name. The empty text is no part.
+func parsePart(name string) (Part, error) {
+	if part := Part(normal(name)); part == "" || slices.Contains(allParts(), part) {
 		return part, nil
 	}
 	return "", fmt.Errorf("%q is not a part; write practice, verdict or sealed", name)

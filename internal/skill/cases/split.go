@@ -19,10 +19,10 @@ func Split(s skill.Skill) (Set, error) {
 	if err != nil {
 		return set, err
 	}
-	for _, part := range Parts() {
+	for _, part := range allParts() {
 		if set.Only(part).Len() == 0 {
 			return set, skill.Refuse("the set is too small to decide: of its %d cases, none is left for the %s part. Write about %d, or have more drafted: %s",
-				set.Len(), part, enough*len(Parts()), InitCommand(s))
+				set.Len(), part, enough*len(allParts()), InitCommand(s))
 		}
 	}
 	return set, nil

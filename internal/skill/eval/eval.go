@@ -132,7 +132,7 @@ func (e *evaluation) conclude(r *Result) {
 	if len(r.Tasks) > 0 {
 		r.Subject, r.Warnings = e.panel.Subject.Name(), append(r.Warnings, e.skill.References().Warnings...)
 	}
-	if Judged(e.set) {
+	if needsJudge(e.set) {
 		r.Judge = e.panel.Judge.Name()
 		if warning := e.panel.SelfJudged(); warning != "" {
 			r.Warnings = append(r.Warnings, warning)
@@ -148,7 +148,6 @@ func (e *evaluation) conclude(r *Result) {
 	r.Metrics, r.Usage = r.measure(skill.Tokens(e.skill.Text)), e.panel.Usage()
 }
 
-// Judged reports whether any case needs a judge.
-func Judged(set cases.Set) bool {
+func needsJudge(set cases.Set) bool {
 	return slices.ContainsFunc(set.Tasks, func(t cases.Task) bool { return len(t.Assertions)+len(t.Rubric) > 0 })
 }

@@ -58,8 +58,8 @@ func means(samples map[string][]float64) map[string]float64 {
 	return values
 }
 
-// Cases gives each case's score, from 0 to 1.
-func (r Result) Cases() map[string]float64 {
+// caseScores gives each case's score, from 0 to 1.
+func (r Result) caseScores() map[string]float64 {
 	samples := map[string][]float64{}
 	for _, d := range r.Triggers {
 		samples[d.ID] = append(samples[d.ID], map[bool]float64{true: 1}[d.Right()])
@@ -75,7 +75,7 @@ func (r Result) WriteMetrics(w io.Writer, names []string) { writeLines(w, "METRI
 
 // WriteCases writes a CASE line for each case.
 func (r Result) WriteCases(w io.Writer) {
-	scores := r.Cases()
+	scores := r.caseScores()
 	writeLines(w, "CASE", slices.Sorted(maps.Keys(scores)), scores)
 }
 

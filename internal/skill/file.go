@@ -5,6 +5,13 @@ import (
 	"unicode/utf8"
 )
 
+// File is a file that goes with a request, under a relative path.
+type File struct {
+	Path       string `json:"path"`
+	Content    string `json:"content"`
+	Executable bool   `json:"executable,omitempty"`
+}
+
 // plainFile is a [File] without its methods.
 type plainFile File
 

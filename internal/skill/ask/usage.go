@@ -7,8 +7,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"autoresearch/internal/llm"
 )
+
+// Usage is what a panel has used.
+type Usage struct {
+	// Calls were made, and Cached answers needed none.
+	Calls        int   `json:"calls"`
+	Cached       int   `json:"cached"`
+	InputTokens  int64 `json:"input_tokens"`
+	OutputTokens int64 `json:"output_tokens"`
+	// CostUSD adds up the provider's own figures, where it gives any.
+	CostUSD float64 `json:"cost_usd,omitempty"`
+	// OwnUSD is the calls at the user's prices.
+	OwnUSD float64 `json:"own_prices_usd,omitempty"`
+	// ListUSD is the other calls, at the list prices of the month ListDate.
+	ListUSD  float64 `json:"list_usd,omitempty"`
+	ListDate string  `json:"list_date,omitempty"`
+	// Unpriced names the models whose calls are billed, and in no sum.
+	Unpriced string `json:"unpriced,omitempty"`
+
+	byAgent bool
+}
+
+func (u Usage) String() string {
+	text := fmt.Sprintf("%d calls and %d cached answers; %s tokens in, %s out", u.Calls, u.Cached, humanize.Comma(u.InputTokens), humanize.Comma(u.OutputTokens))
+	return text + u.cost()
+}
 
 // tariff is how a model's calls are paid for.
 type tariff struct {
