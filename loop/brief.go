@@ -14,7 +14,6 @@ import (
 	"autoresearch/internal/study/brief"
 	"autoresearch/internal/suspect"
 	"autoresearch/internal/textfile"
-	"autoresearch/templates"
 )
 
 // briefing is what the briefs of one best have in common, so that it is read once.
@@ -158,7 +157,7 @@ func (s *session) harnessScripts(request Request) []brief.File {
 			continue
 		}
 		if text, err := textfile.Read(file, 1<<20); err == nil { // a program is not worth quoting
-			text = templates.WithoutProfile(text)
+			text = study.WithoutProfile(text)
 			scripts, named = append(scripts, brief.File{Name: relative, Text: text}), named+"\n"+text
 		}
 	}

@@ -57,7 +57,7 @@ func (s *session) write(ctx context.Context, job assignment) error {
 		job.propose = s.proposer.Propose
 	}
 	return s.ask(ctx, job, func(job assignment, draft Draft) error {
-		job.Notes, job.Model = job.With(s.notesOf(job, draft)), cmp.Or(s.line(draft.Model), job.Model)
+		job.Notes, job.Model = notes.Join(job.Notes, s.notesOf(job, draft)), cmp.Or(s.line(draft.Model), job.Model)
 		candidate := job.Candidate
 		candidate.Unheard = job.heard < s.news.said
 		if candidate.Description, candidate.Params = s.line(draft.Description), draft.Params; candidate.Description == "" {
@@ -87,7 +87,7 @@ func (s *session) notesOf(job assignment, draft Draft) Notes {
 		return func(text string) string { return textfile.Line(capture.Mask(text, s.secrets), longest) }
 	}
 	const longest = 300
-	return job.told.Resolve(draft.Notes.Map(within(longest))).Map(within(study.LongestIdea))
+	return notes.Tidy(job.told.Resolve(notes.Tidy(draft.Notes, within(longest))), within(study.LongestIdea))
 }
 
 // describeEdits stands in for a description that the proposer did not give.

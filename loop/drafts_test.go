@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"autoresearch/internal/llm/llmtest"
+	"autoresearch/internal/notes"
 	llmproposer "autoresearch/internal/propose/llm"
 	"autoresearch/internal/propose/tune"
 	"autoresearch/internal/study"
@@ -30,7 +31,7 @@ func (a author) Propose(ctx context.Context, req loop.Request) (loop.Draft, erro
 	lines := strings.Split(text, "\n")
 	draft := loop.Draft{Description: lines[len(lines)-1]}
 	for _, line := range lines[:len(lines)-1] {
-		if name, text, _ := strings.Cut(line, ": "); !draft.Notes.Take(line) {
+		if name, text, _ := strings.Cut(line, ": "); !notes.Take(&draft.Notes, line) {
 			err = errors.Join(err, os.WriteFile(filepath.Join(req.Dir, "src", name), []byte(text+"\n"), 0o666))
 		}
 	}

@@ -20,7 +20,7 @@ func (s *session) repetition(c study.Candidate) (_ *study.Fault, fingerprint str
 		return &study.Fault{Reason: study.ReasonDuplicate, Detail: s.line(fmt.Sprintf(format, args...))}, "", nil
 	}
 	for _, row := range study.LastRows(s.journal.Rows[s.journal.Best().Iter:], 1, func(row *Row) bool {
-		return row.Fingerprint == fingerprint && !row.SaysNothing()
+		return row.Fingerprint == fingerprint && !study.SaysNothing(*row)
 	}) {
 		return repeats("it repeats iteration %d, %q (%s)", row.Iter, row.Description, row.Outcome())
 	}

@@ -141,7 +141,7 @@ func (v *evidence) verdict(row Row) {
 		// The weighted score is relative to the row, not to its first run.
 		v.Judge = metrics.NewJudge(v.rule, row.Values())
 		for _, run := range v.baseline {
-			v.ObserveOn(run.Hardware, metrics.Best, 0, run.Values)
+			v.Observe(metrics.Best, metrics.Run{Values: run.Values, Hardware: run.Hardware})
 			v.ObserveCases(metrics.Best, run.Cases)
 		}
 		v.baseline, v.measured = nil, true

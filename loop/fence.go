@@ -79,7 +79,7 @@ func (s *session) runFence() *Fence {
 	for _, name := range study.Files() {
 		f.Guarded = append(f.Guarded, filepath.Join(s.dir, name))
 	}
-	for _, name := range s.config.Scripts(s.prefix, s.scope.IsScript) {
+	for _, name := range study.Scripts(s.config, s.prefix, s.scope.IsScript) {
 		f.Guarded = append(f.Guarded, filepath.Join(root, name))
 	}
 	if proc.Confinement().Name == proc.Landlock { // or no file could be made beside them

@@ -128,7 +128,7 @@ func isSmallText(name string) bool {
 // A script that the command may have built is left out.
 func (s *session) looseScripts() []string {
 	first := study.LeadingScripts(s.config, s.prefix, s.isLooseText)
-	return slices.DeleteFunc(s.config.Scripts(s.prefix, s.isLooseText), func(name string) bool {
+	return slices.DeleteFunc(study.Scripts(s.config, s.prefix, s.isLooseText), func(name string) bool {
 		ignored, err := s.repo.Ignored([]string{name, path.Dir(name)})
 		if err != nil || slices.Contains(ignored, path.Dir(name)) && path.Dir(name) != "." {
 			return true

@@ -14,14 +14,24 @@ import (
 	"github.com/rs/zerolog"
 
 	"autoresearch/gitops"
+	"autoresearch/internal/llm"
 	"autoresearch/internal/study"
 	"autoresearch/internal/study/brief"
 	"autoresearch/internal/study/foreign"
 	"autoresearch/metrics"
 )
 
-// Config is a study's settings, from all sources.
+// Config is a study's settings, from all sources. docs/config.md describes each under its key.
 type Config = study.Config
+
+// ModelEntry is an item of a [Config]'s models or fallback_models.
+type ModelEntry = study.ModelEntry
+
+// Prices are those that a [Config] gives, by model.
+type Prices = llm.Prices
+
+// Rate is what a million tokens cost, in US dollars.
+type Rate = llm.Rate
 
 // ConfigError is a fault in the flags or the config. Nothing was changed.
 type ConfigError = study.ConfigError

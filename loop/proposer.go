@@ -15,8 +15,11 @@ import (
 // Row is one finished experiment.
 type Row = study.Row
 
-// Status is the coarse outcome in a [Row].
+// Status is the coarse outcome in a [Row]: "keep", "discard", "crash" or "checks_failed".
 type Status = study.Status
+
+// Flag is a reason, in a [Row], for a person to look at a keep before trusting it.
+type Flag = study.Flag
 
 // Usage is the tokens and the dollars of model calls.
 type Usage = study.Usage

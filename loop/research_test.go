@@ -34,7 +34,7 @@ func (r *researcher) Propose(ctx context.Context, req loop.Request) (loop.Draft,
 	r.note(&r.found, code(req.Dir))
 	draft := loop.Draft{Description: lines[len(lines)-1]}
 	for _, line := range lines[:len(lines)-1] {
-		if name, text, _ := strings.Cut(line, ": "); !draft.Notes.Take(line) {
+		if name, text, _ := strings.Cut(line, ": "); !notes.Take(&draft.Notes, line) {
 			r.check(os.WriteFile(filepath.Join(req.Dir, "src", name), []byte(strings.ReplaceAll(text, "|", "\n")+"\n"), 0o666))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"autoresearch/internal/notes"
 	"autoresearch/internal/study"
 	"autoresearch/internal/study/strategy"
 )
@@ -27,7 +28,7 @@ func (s *session) giveUp(e *study.Experiment, conflict error) error {
 	}
 	candidate := e.Candidate
 	idea := fmt.Sprintf("%s (it measured %.3g%% better on an earlier best, and was overtaken)", e.Description, 100*gain)
-	candidate.Notes, candidate.Rejected, candidate.SameCode, candidate.Took = e.With(Notes{Ideas: []string{idea}}), &fault, true, 0
+	candidate.Notes, candidate.Rejected, candidate.SameCode, candidate.Took = notes.Join(e.Notes, Notes{Ideas: []string{idea}}), &fault, true, 0
 	return s.admit(candidate)
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"autoresearch/internal/llm"
 	"autoresearch/internal/study"
 )
 
@@ -121,7 +122,7 @@ func (s *session) priceEarlierCalls() error {
 	model, bill := "", Usage{UnpricedInput: -input, UnpricedOutput: -output}
 	for _, drafter := range s.config.Drafters() {
 		name := cmp.Or(drafter.Model, s.config.SubjectModel)
-		price, known := s.config.Prices.Of(name, time.Now())
+		price, known := llm.PriceOf(s.config.Prices, name, time.Now())
 		if price.Above = 0; known && price.Cost(input, output) >= bill.CostUSD { // they were many requests
 			model, bill.CostUSD = name, price.Cost(input, output)
 		}

@@ -81,13 +81,20 @@ func NewJudge(rule Rule, baseline Values) *Judge {
 	return j
 }
 
-// Observe takes in a run of a candidate or of the [Best]. gap is the time from the end
-// of the last run to the start of this one, in units of one run's length, and down to -1
-// for runs that overlap. A run that lacks a required metric is ignored.
-func (j *Judge) Observe(id int, gap float64, values Values) { j.ObserveOn("", id, gap, values) }
+// Run is what a [Judge] is told of one run of the harness.
+type Run struct {
+	Values Values
+	// Hardware names the kind of machine, if there are several. Runs are compared only within a kind.
+	Hardware string
+	// Gap is the time from the end of the last run to the start of this one, in units of
+	// one run's length, and down to -1 for runs that overlap.
+	Gap float64
+}
 
-// ObserveOn is Observe for a run on some kind of hardware. Runs are compared only within a kind.
-func (j *Judge) ObserveOn(hardware string, id int, gap float64, values Values) {
+// Observe takes in a run of a candidate or of the [Best]. A run that lacks a required
+// metric is ignored.
+func (j *Judge) Observe(id int, run Run) {
+	values, hardware, gap := run.Values, run.Hardware, run.Gap
 	for _, name := range j.rule.Required() {
 		if value, ok := values[name]; !ok || math.IsNaN(value) {
 			return

@@ -11,8 +11,8 @@ func timeRule() Rule { return Rule{Primary: Metric{"ms", Lower}} }
 func TestJudgeHoldsABoundedPast(t *testing.T) {
 	j, r := NewJudge(timeRule(), nil), rand.New(rand.NewPCG(1, 1))
 	for id := 1; id <= 5000; id++ {
-		j.Observe(Best, 0, Values{"ms": r.Float64()})
-		j.Observe(id, 0, Values{"ms": r.Float64()})
+		j.Observe(Best, Run{Values: Values{"ms": r.Float64()}})
+		j.Observe(id, Run{Values: Values{"ms": r.Float64()}})
 		j.Close(id, Verdict{Keep: id == 100, Effects: map[string]Effect{"ms": {}}})
 	}
 	g := j.gauges["ms"]
@@ -27,12 +27,12 @@ func TestJudgeHoldsABoundedPast(t *testing.T) {
 
 func TestJudgeAsksForTheRunsThatItLacks(t *testing.T) {
 	j := NewJudge(timeRule(), nil)
-	j.Observe(1, 0, Values{"other": 1})
-	j.Observe(1, 0, Values{"ms": math.NaN()})
+	j.Observe(1, Run{Values: Values{"other": 1}})
+	j.Observe(1, Run{Values: Values{"ms": math.NaN()}})
 	if a := j.Assess(1, 0); a.Keep || a.Worth == 0 || a.RunBest {
 		t.Errorf("without a run: %+v", a)
 	}
-	j.Observe(1, math.NaN(), Values{"ms": 1})
+	j.Observe(1, Run{Values: Values{"ms": 1}, Gap: math.NaN()})
 	if a := j.Assess(1, 0); a.Keep || a.Worth == 0 || !a.RunBest {
 		t.Errorf("without a run of the best: %+v", a)
 	}

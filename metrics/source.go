@@ -25,7 +25,11 @@ const (
 
 // A Source says where a metric's value comes from. The zero Source stands for
 // METRIC lines.
-type Source struct{ Kind, Argument string }
+type Source struct {
+	// Kind is the name of a format, such as json or wall_time, and Argument what the
+	// config has after its colon.
+	Kind, Argument string
+}
 
 // ParseSource reads "KIND" or "KIND:ARGUMENT". The empty text is the zero
 // Source.

@@ -11,7 +11,6 @@ import (
 
 	"autoresearch/internal/codemap"
 	"autoresearch/internal/study"
-	"autoresearch/templates"
 )
 
 func TestAProjectsOwnCommandsStandInForATemplate(t *testing.T) {
@@ -79,7 +78,7 @@ func TestAProfileIsOfferedWhereItNeedsNoTool(t *testing.T) {
 		script := plan.Scripts[study.HarnessFile]
 		equal(t, want+", the command", configOf(t, r, r.Fallbacks[0]).Profile != "", want != "")
 		equal(t, want+", the sampler", []bool{strings.Contains(script, "NODE_OPTIONS"), strings.Contains(script, "sitecustomize")}, []bool{want == "node", want == "python"})
-		equal(t, want+", the measuring half", strings.Contains(templates.WithoutProfile(script), "sampler"), false)
+		equal(t, want+", the measuring half", strings.Contains(study.WithoutProfile(script), "sampler"), false)
 	}
 }
 

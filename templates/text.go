@@ -59,12 +59,6 @@ func Part(name string, facts Facts) (string, error) {
 	return out.String(), err
 }
 
-// WithoutProfile returns a harness without the half that only profile_command runs.
-func WithoutProfile(script string) string {
-	measuring, _, _ := strings.Cut(script, "\nexit # The rest is profile_command")
-	return measuring
-}
-
 // flatten makes one list of strings and lists, without blanks and repeats.
 func flatten(values ...any) []string {
 	items, seen := []string{}, map[string]bool{"": true}

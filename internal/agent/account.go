@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"autoresearch/internal/capture"
+	"autoresearch/internal/llm"
 	"autoresearch/internal/proc"
 	"autoresearch/internal/textfile"
 )
@@ -29,7 +30,7 @@ func (a Agent) Payer(env []string) string {
 // Payment says who pays for the agent, and how the dollars are counted.
 func (a Agent) Payment(env []string) string {
 	c, _ := a.cli()
-	price, known := a.Prices.Of(a.Model, time.Now())
+	price, known := llm.PriceOf(a.Prices, a.Model, time.Now())
 	counted := "Its tokens are counted at the list price of its model, if that is known."
 	switch {
 	case c.dollars:
@@ -44,7 +45,7 @@ func (a Agent) Payment(env []string) string {
 
 // ownPrice reports whether the user has priced the agent's model.
 func (a Agent) ownPrice() bool {
-	price, known := a.Prices.Of(a.Model, time.Now())
+	price, known := llm.PriceOf(a.Prices, a.Model, time.Now())
 	return known && price.Date == ""
 }
 

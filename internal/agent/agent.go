@@ -89,7 +89,7 @@ func (a Agent) Check(capped bool) error {
 	if !a.Installed() {
 		return fmt.Errorf("%s is not on PATH; install it with: %s", a.Name, c.install)
 	}
-	if _, priced := a.Prices.Of(a.Model, time.Now()); capped && !c.dollars && !priced && (a.Model != "" || !c.namesModel) {
+	if _, priced := llm.PriceOf(a.Prices, a.Model, time.Now()); capped && !c.dollars && !priced && (a.Model != "" || !c.namesModel) {
 		return a.unpriced(a.Model)
 	}
 	return nil

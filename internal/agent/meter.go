@@ -100,7 +100,7 @@ func (m *meter) close() {
 func (m *meter) price(model string) *llm.Price {
 	price, seen := m.prices[model]
 	if !seen {
-		if found, known := m.agent.Prices.Of(model, time.Now()); known {
+		if found, known := llm.PriceOf(m.agent.Prices, model, time.Now()); known {
 			price = &found
 		}
 		if len(m.prices) < 100 {

@@ -45,7 +45,9 @@ func (r Request) spend(entry Bill) {
 }
 
 // Price is the user's price of the model, or else its list price.
-func (c *Client) Price() (price Price, known bool) { return c.opts.Prices.Of(c.opts.Model, time.Now()) }
+func (c *Client) Price() (price Price, known bool) {
+	return PriceOf(c.opts.Prices, c.opts.Model, time.Now())
+}
 
 // Meter is what admits the client's calls.
 func (c *Client) Meter() *Meter { return c.opts.Meter }

@@ -49,8 +49,8 @@ func (p Price) Of(u Usage) float64 {
 // Prices are the user's own, by model.
 type Prices map[string]Rate
 
-// Of returns the user's price of a model, which has no Date, or else its list price.
-func (p Prices) Of(model string, day time.Time) (price Price, known bool) {
+// PriceOf returns the user's price of a model, which has no Date, or else its list price.
+func PriceOf(p Prices, model string, day time.Time) (price Price, known bool) {
 	for name, rate := range p {
 		if strings.EqualFold(name, strings.TrimSpace(model)) {
 			return Price{Rate: rate}, true

@@ -82,13 +82,13 @@ func Parse(text string) Notes {
 		case line == "":
 		case found != nil && strings.Trim(found[3], "*_") == "":
 			label, listing = line, false
-		case n.Take(line):
+		case Take(&n, line):
 			label = ""
 		case label != "" && item.MatchString(line):
-			n.Take(label + " " + item.ReplaceAllString(line, ""))
+			Take(&n, label+" "+item.ReplaceAllString(line, ""))
 			listing = true
 		case label != "" && !listing && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "```"):
-			n.Take(label + " " + line)
+			Take(&n, label+" "+line)
 			fallthrough
 		default:
 			label = ""
@@ -97,9 +97,9 @@ func Parse(text string) Notes {
 	return n
 }
 
-// Take adds a line, and reports whether it was a note. Of too many notes of a
+// Take adds a line to n, and reports whether it was a note. Of too many notes of a
 // kind, the first count.
-func (n *Notes) Take(line string) bool {
+func Take(n *Notes, line string) bool {
 	found := labelled.FindStringSubmatch(quoted.ReplaceAllString(strings.TrimSpace(line), "$1$2"))
 	if found == nil || mark.MatchString(line) {
 		return false
@@ -159,9 +159,9 @@ func add[T comparable](list []T, most int, items ...T) []T {
 	return list
 }
 
-// With returns the notes together with later ones, whose hypothesis and sweep
+// Join returns notes together with later ones, whose hypothesis and sweep
 // take the place of the earlier.
-func (n Notes) With(later Notes) Notes {
+func Join(n, later Notes) Notes {
 	if later.Hypothesis != "" {
 		n.Hypothesis = later.Hypothesis
 	}
@@ -174,9 +174,9 @@ func (n Notes) With(later Notes) Notes {
 	return n
 }
 
-// Since returns what [Notes.With] has added to earlier notes, of the kinds that a
+// Since returns what [Join] has added to earlier notes, of the kinds that a
 // study's memory takes in.
-func (n Notes) Since(earlier Notes) Notes {
+func Since(earlier, n Notes) Notes {
 	return Notes{
 		Lessons: beyond(n.Lessons, earlier.Lessons), Insights: beyond(n.Insights, earlier.Insights),
 		Ideas: beyond(n.Ideas, earlier.Ideas), Drops: beyond(n.Drops, earlier.Drops),
@@ -187,9 +187,9 @@ func beyond[T comparable](list, earlier []T) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(earlier, item) })
 }
 
-// Map returns the notes within their bounds, with every text passed through tidy.
+// Tidy returns the notes within their bounds, with every text passed through tidy.
 // What that leaves empty is left out.
-func (n Notes) Map(tidy func(string) string) Notes {
+func Tidy(n Notes, tidy func(string) string) Notes {
 	all := func(texts []string) (tidied []string) {
 		for _, text := range texts {
 			if text = tidy(text); text != "" {

@@ -48,7 +48,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestLaterNotesAddToEarlierOnes(t *testing.T) {
-	got := notes.Parse("Hypothesis: a\nIdea: x\nTune: A").With(notes.Parse("Idea: y\nTune: B"))
+	got := notes.Join(notes.Parse("Hypothesis: a\nIdea: x\nTune: A"), notes.Parse("Idea: y\nTune: B"))
 	if want := notes.Parse("Hypothesis: a\nIdea: x\nIdea: y\nTune: B"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -59,7 +59,7 @@ func TestMapBoundsNotesFromAnySource(t *testing.T) {
 	for i := range 100 {
 		many.Ideas = append(many.Ideas, " ", fmt.Sprint(" ", i))
 	}
-	if got := many.Map(strings.TrimSpace).Ideas; strings.Join(got, "") != "01234567" {
+	if got := notes.Tidy(many, strings.TrimSpace).Ideas; strings.Join(got, "") != "01234567" {
 		t.Errorf("the ideas are %q", got)
 	}
 }

@@ -141,8 +141,8 @@ func setbacks(s *study.State) (nearMisses, deadEnds []int) {
 	direction := s.Plan.Primary.Direction
 	for i := len(s.Rows) - 1; i >= 0 && s.Rows[i].Reason != study.ReasonBaseline; i-- {
 		switch row := &s.Rows[i]; {
-		case row.Status == study.Keep, row.SaysNothing(), row.Reason == "equal":
-		case row.LackedSize() && row.IsNearMiss(direction):
+		case row.Status == study.Keep, study.SaysNothing(*row), row.Reason == "equal":
+		case row.LackedSize() && study.IsNearMiss(*row, direction):
 			near = append(near, row)
 		case row.LackedSize():
 		case row.Status == study.Crash, row.Status == study.ChecksFailed, row.Status == study.Discard && (row.Reason != "" || row.Gain(direction) < 0):

@@ -106,7 +106,7 @@ func (r *Rota) order(task Task) (order []*member, release func()) {
 	var pulls []bandit.Pull
 	for _, row := range task.History[max(0, len(task.History)-bandit.Memory):] {
 		if row.Model != "" && row.Sweep == 0 {
-			pulls = append(pulls, bandit.Pull{Arm: row.Model, Reward: row.Reward(task.Direction)})
+			pulls = append(pulls, bandit.Pull{Arm: row.Model, Reward: study.Reward(row, task.Direction)})
 		}
 	}
 	r.mu.Lock()

@@ -58,7 +58,7 @@ func (s *Schedule) ranOn(hardware string, id int, idle, took float64, values met
 	if s.bestInARow++; id != metrics.Best {
 		s.bestInARow = 0
 	}
-	s.ObserveOn(hardware, id, idle/s.runTime.value, values)
+	s.Observe(id, metrics.Run{Values: values, Hardware: hardware, Gap: idle / s.runTime.value})
 }
 
 // Calibrated reports whether the baseline has had enough runs. Three equal runs

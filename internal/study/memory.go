@@ -36,7 +36,7 @@ func recollect(rows []Row) Memory {
 		if row.Draft != last.Draft {
 			last.Notes = notes.Notes{}
 		}
-		m.take(row.Since(last.Notes))
+		m.take(notes.Since(last.Notes, row.Notes))
 		m.settle(row)
 		last = row
 	}

@@ -24,7 +24,7 @@ func TestNotesCountOnceAndInTheOrderOfTheirDrafts(t *testing.T) {
 	second := withNotes(2, notes.Notes{Insights: []string{"new"}, Drops: []string{"old"}})
 	third := withNotes(3, notes.Notes{Drops: []string{"stale"}})
 	rewritten := second
-	rewritten.Rewrites, rewritten.Notes = 1, second.With(notes.Notes{Ideas: []string{"more"}})
+	rewritten.Rewrites, rewritten.Notes = 1, notes.Join(second.Notes, notes.Notes{Ideas: []string{"more"}})
 	for name, events := range map[string][]Event{
 		"a rewrite":      {{Verdict: rowFor(2, Discard, first)}, {Candidate: &rewritten}, {Verdict: rowFor(3, Discard, rewritten)}, {Verdict: rowFor(4, Discard, third)}},
 		"a late verdict": {{Candidate: &rewritten}, {Verdict: rowFor(2, Discard, third)}, {Verdict: rowFor(3, Discard, rewritten)}, {Verdict: rowFor(4, Discard, first)}},

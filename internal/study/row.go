@@ -102,13 +102,13 @@ type Lineage struct {
 
 // Reward is what a row was worth, from 0 to 1, to whoever chooses among strategies
 // or models. A keep that only simplifies, and a near miss, count in part.
-func (r Row) Reward(direction metrics.Direction) float64 {
+func Reward(r Row, direction metrics.Direction) float64 {
 	switch {
 	case r.Status == Keep && r.Reason == "simpler":
 		return 0.3
 	case r.Status == Keep:
 		return 1
-	case r.Status == Discard && r.IsNearMiss(direction):
+	case r.Status == Discard && IsNearMiss(r, direction):
 		return 0.1
 	}
 	return 0
@@ -122,7 +122,7 @@ func (r Row) Gain(direction metrics.Direction) float64 {
 
 // IsNearMiss reports whether a change was undone although it probably gains: by more
 // than its standard error, which is a quarter of the interval.
-func (r Row) IsNearMiss(direction metrics.Direction) bool {
+func IsNearMiss(r Row, direction metrics.Direction) bool {
 	effect, measured := r.Estimate()
 	return measured && r.Status != Keep && r.Reason != "equal" && r.Gain(direction) > (effect.High-effect.Low)/4
 }
@@ -131,7 +131,7 @@ func (r Row) IsNearMiss(direction metrics.Direction) bool {
 func (r Row) LackedSize() bool { return r.Reason == "within_noise" || r.Reason == "below_threshold" }
 
 // SaysNothing reports whether a row is no evidence about any change of its own.
-func (r Row) SaysNothing() bool {
+func SaysNothing(r Row) bool {
 	return slices.Contains([]string{ReasonBaseline, ReasonEnvironment, ReasonNoChange, ReasonNoIdea, ReasonDuplicate, ReasonConflict}, r.Reason)
 }
 

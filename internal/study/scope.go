@@ -71,7 +71,7 @@ func NewScope(config Config, dir string, files []string) (Scope, error) {
 	} else {
 		s.defaults = append(s.defaults, protection{[]string{"**/conftest.py"}, []string{"**/{test,tests,testing}"}})
 	}
-	s.scripts = config.Scripts(dir, s.tracks)
+	s.scripts = Scripts(config, dir, s.tracks)
 	measuring := scriptsOfAll(config.measuring(), dir, s.tracks)
 	s.helpers = slices.DeleteFunc(slices.Clone(s.scripts), func(name string) bool { return slices.Contains(measuring, name) })
 	s.usurpers, s.modules = usurpers(s.scripts), config.modules()

@@ -18,6 +18,12 @@ func ShellWord(text string) string {
 	return quoted
 }
 
+// WithoutProfile returns a harness without the half that only profile_command runs.
+func WithoutProfile(script string) string {
+	measuring, _, _ := strings.Cut(script, "\nexit # The rest is profile_command")
+	return measuring
+}
+
 func (c *Config) measuring() []string {
 	return []string{c.Harness, c.Checks, c.Holdout, c.Precheck, c.Profile}
 }
@@ -29,14 +35,14 @@ func (c *Config) commands() []string {
 
 // Scripts lists the files that the commands of the study in dir run, out of those
 // that count.
-func (c *Config) Scripts(dir string, counts func(name string) bool) []string {
+func Scripts(c Config, dir string, counts func(name string) bool) []string {
 	return scriptsOfAll(c.commands(), dir, counts)
 }
 
 // commandStart is a command up to the end of its first step that could build something.
 var commandStart = regexp.MustCompile(`^(\s*(cd|export|set|source|\.) [^;&|\n]*(;|&&|\n))*[^;&|\n]*`)
 
-// LeadingScripts are those of [Config.Scripts] that no earlier step of their command
+// LeadingScripts are those of [Scripts] that no earlier step of their command
 // can have built.
 func LeadingScripts(c Config, dir string, counts func(name string) bool) []string {
 	commands := c.commands()

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"autoresearch/internal/notes"
 )
 
 const branchPrefix = "autoresearch/"
@@ -278,7 +280,7 @@ func (s *State) note(candidate Candidate) {
 		s.Unheard = max(s.Unheard, candidate.Draft)
 	}
 	if open := s.Experiment(candidate.Draft); open != nil {
-		candidate.Notes = candidate.Since(open.Notes)
+		candidate.Notes = notes.Since(open.Notes, candidate.Notes)
 	}
 	s.Memory.take(candidate.Notes)
 }

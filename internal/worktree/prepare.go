@@ -43,7 +43,7 @@ func (s Source) Recipe(config study.Config, dir string) (recipe Recipe, err erro
 	// The study writes its own files, and must not do so through a link.
 	recipe.Links = slices.DeleteFunc(recipe.Links, func(name string) bool { return study.IsFile(dir, name) })
 	// A script is copied, since an interpreter would follow a link to the user's code.
-	recipe.Copies = config.Scripts(dir, s.IsLooseScript)
+	recipe.Copies = study.Scripts(config, dir, s.IsLooseScript)
 	return recipe, nil
 }
 

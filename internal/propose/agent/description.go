@@ -24,7 +24,7 @@ func read(message string) (description string, noted notes.Notes) {
 	var others strings.Builder
 	// aider's message holds its edits, and code has lines like "tune: 4".
 	for line := range strings.Lines(editBlock.ReplaceAllString(message, "```")) {
-		if !noted.Take(line) {
+		if !notes.Take(&noted, line) {
 			others.WriteString(line)
 		}
 	}

@@ -67,8 +67,8 @@ func mayBeNote(line []byte) bool {
 
 // note masks only what is a note, since most lines are not.
 func (t *transcript) note(line string) {
-	if new(notes.Notes).Take(line) {
-		t.notes.Take(capture.Mask(line, t.secrets))
+	if notes.Take(new(notes.Notes), line) {
+		notes.Take(&t.notes, capture.Mask(line, t.secrets))
 	}
 }
 

@@ -110,7 +110,7 @@ func (d *dialogue) read(reply llm.Reply) (plainReply, error) {
 		text = text[:strings.LastIndex(text, "\n")+1]
 	}
 	parsed, err := parseReply(text)
-	d.notes = d.notes.With(parsed.notes)
+	d.notes = notes.Join(d.notes, parsed.notes)
 	if reply.Truncated {
 		err = errTruncated
 	}
@@ -182,7 +182,7 @@ func (d *dialogue) submit(call llm.Call, editFailed, last bool) (*loop.Draft, er
 		return nil, err
 	}
 	said := submitted(args)
-	d.notes = d.notes.With(said.notes)
+	d.notes = notes.Join(d.notes, said.notes)
 	switch {
 	case editFailed:
 		return nil, errors.New("not submitted, because an edit in this turn failed; mend that, then submit")

@@ -29,7 +29,7 @@ type account struct {
 
 // note reports whether a line is a note, and takes it if so.
 func (a *account) note(line string) bool {
-	taken := a.notes.Take(line)
+	taken := notes.Take(&a.notes, line)
 	if taken && !a.begun {
 		a.opening, a.begun = a.notes, true
 	}
@@ -54,7 +54,7 @@ func submitted(args *arguments) (a account) {
 		}
 	}
 	for _, item := range args.object.Get("notes").Array() { // a string is an array of one
-		a.notes = a.notes.With(notes.Parse(item.Str))
+		a.notes = notes.Join(a.notes, notes.Parse(item.Str))
 	}
 	if said := strings.Join(strings.Fields(args.optional("hypothesis")), " "); said != "" {
 		a.notes.Hypothesis = cmp.Or(notes.Parse(said).Hypothesis, said)

@@ -41,7 +41,7 @@ func sources(experiments int, pad string) brief.Sources {
 			best += row.Delta
 		}
 		if row.Hypothesis = fmt.Sprint("reason ", i, short); i%3 == 1 {
-			row.Notes = row.With(notes.Parse(fmt.Sprintf("Lesson %d: lesson %[2]d%s\nIdea: idea %[2]d%s\nInsight: insight %[2]d%s", i-1, i, short)))
+			row.Notes = notes.Join(row.Notes, notes.Parse(fmt.Sprintf("Lesson %d: lesson %[2]d%s\nIdea: idea %[2]d%s\nInsight: insight %[2]d%s", i-1, i, short)))
 		}
 		rows = append(rows, row)
 	}

@@ -48,7 +48,7 @@ func readHistory(state *study.State, direction metrics.Direction, noise metrics.
 	}
 	h.near = slices.DeleteFunc(strategy.NearMisses(recent, direction), func(row study.Row) bool { return row.Segment != h.segment || h.isLatest(row) })
 	for _, row := range rows {
-		if row.Segment == h.segment && row.Sweep == 0 && !row.IsNearMiss(direction) && isUndecided(row, direction, noise) {
+		if row.Segment == h.segment && row.Sweep == 0 && !study.IsNearMiss(row, direction) && isUndecided(row, direction, noise) {
 			h.near = append(h.near, row)
 		}
 	}
@@ -61,7 +61,7 @@ func readHistory(state *study.State, direction metrics.Direction, noise metrics.
 		listed[row.Iter] = true
 	}
 	for _, row := range slices.Concat(taught, rows) {
-		if !listed[row.Iter] && !described[row.Description] && len(h.undone) < mostTried && (row.Sweep != 0 || row.Status != study.Keep && !row.SaysNothing()) {
+		if !listed[row.Iter] && !described[row.Description] && len(h.undone) < mostTried && (row.Sweep != 0 || row.Status != study.Keep && !study.SaysNothing(row)) {
 			h.undone = append(h.undone, row)
 			listed[row.Iter], described[row.Description] = true, true
 		}
@@ -110,7 +110,7 @@ func (h *history) summary(row study.Row) string {
 		return "- " + heading(row)
 	}
 	line := fmt.Sprintf("- [iter %d to %d] Sweep of %s: %d tried, %d kept", s.first, row.Iter, textfile.Line(strings.Join(s.ranges, "; "), longestDescription), s.points, s.kept)
-	if row.SaysNothing() && row.Detail != "" {
+	if study.SaysNothing(row) && row.Detail != "" {
 		line += "; " + row.Detail
 	}
 	return line

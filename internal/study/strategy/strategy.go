@@ -141,7 +141,7 @@ func (s Situation) pulls(recent []study.Row) []bandit.Pull {
 	}
 	var pulls []bandit.Pull
 	for _, row := range recent {
-		reward := row.Reward(s.direction())
+		reward := study.Reward(row, s.direction())
 		if gain := row.Gain(s.direction()); reward == 1 && gain > 0 {
 			reward = min(1, max(least, gain/(total/gains)))
 		}
@@ -268,7 +268,9 @@ func NearMisses(rows []study.Row, direction metrics.Direction) []study.Row {
 			}
 		}
 	}
-	near := study.LastRows(rows, len(rows), func(row *study.Row) bool { return row.Sweep == 0 && !taken[row.Iter] && row.IsNearMiss(direction) })
+	near := study.LastRows(rows, len(rows), func(row *study.Row) bool {
+		return row.Sweep == 0 && !taken[row.Iter] && study.IsNearMiss(*row, direction)
+	})
 	slices.SortStableFunc(near, func(a, b study.Row) int { return cmp.Compare(b.Gain(direction), a.Gain(direction)) })
 	return near
 }

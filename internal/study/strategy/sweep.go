@@ -45,7 +45,7 @@ func (s Situation) mayRun(asker study.Row) bool {
 	if len(asker.Tune) == 0 || s.State.Unheard >= asker.Draft || len(said) > 0 && said[len(said)-1].After >= asker.Iter || slices.Contains(s.Swept, asker.Draft) {
 		return false
 	}
-	return asker.Sweep != 0 || asker.Status == study.Keep || asker.Status == study.Discard && asker.Primary != nil && !asker.SaysNothing()
+	return asker.Sweep != 0 || asker.Status == study.Keep || asker.Status == study.Discard && asker.Primary != nil && !study.SaysNothing(asker)
 }
 
 // pointsOf returns the rows of a sweep, and whether it has room for another point.
@@ -135,7 +135,7 @@ func Start(rows []study.Row, origin study.Row, ranges []notes.Range) []study.Row
 			break
 		}
 		same[row.Draft] = slices.Equal(names(row.Tune), names(ranges))
-		if same[row.Sweep] && row.Iter > origin.Iter && row.From == 0 && row.Params != nil && !row.SaysNothing() {
+		if same[row.Sweep] && row.Iter > origin.Iter && row.From == 0 && row.Params != nil && !study.SaysNothing(row) {
 			history = append(history, row)
 		}
 	}
