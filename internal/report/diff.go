@@ -22,9 +22,9 @@ const (
 
 // Diff is what an experiment changed. The sizes are those of the whole change.
 type Diff struct {
-	Files   int `json:"files"`
-	Added   int `json:"added"`
-	Removed int `json:"removed"`
+	Files   int `json:"files_changed"`
+	Added   int `json:"lines_added"`
+	Removed int `json:"lines_deleted"`
 	// Text is a unified diff, and Cut says that it lacks a part.
 	Text string `json:"text"`
 	Cut  bool   `json:"cut"`

@@ -30,7 +30,7 @@ type Options struct {
 // Result is what a finalize found and wrote.
 type Result struct {
 	// Study is the study's branch, and Base the commit on which the new ones start.
-	Study   string    `json:"study"`
+	Study   string    `json:"study_branch"`
 	Base    string    `json:"base"`
 	Changes []*Change `json:"changes"`
 	// Undone are the keeps of which nothing is left in the best.

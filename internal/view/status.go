@@ -24,7 +24,7 @@ type Status struct {
 	// PID is set while there is a daemon, Step while it works, and Until while it waits.
 	PID   int       `json:"pid,omitempty"`
 	Step  string    `json:"step,omitempty"`
-	Until time.Time `json:"until,omitzero"`
+	Until time.Time `json:"wait_until,omitzero"`
 	// Halting is paused or stopped, once the daemon has been told so.
 	Halting     study.Phase `json:"halting,omitempty"`
 	ExpectedEnd time.Time   `json:"expected_end,omitzero"`
