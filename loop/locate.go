@@ -25,7 +25,7 @@ func Locate(opts Options, goal, template string) (string, error) {
 		return opts.Dir, nil //nolint:nilerr // the session says what is wrong with it
 	}
 	branch, err := repo.Branch()
-	if err != nil {
+	if err = cmp.Or(err, refuseNewer(repo, branch, opts.Flags["tag"])); err != nil {
 		return "", err
 	}
 	here, wanted := study.TagOf(branch), cmp.Or(study.TagOf(opts.Flags["tag"]), opts.Flags["tag"])

@@ -41,6 +41,10 @@ func (s *session) open() (release func(), err error) {
 		return release, err
 	}
 	s.secrets = capture.Secrets(os.Environ())
+	branch, err := s.repo.Branch()
+	if err = cmp.Or(err, refuseNewer(s.repo, branch, s.Flags["tag"])); err != nil {
+		return release, err
+	}
 	if err := s.lockCheckout(); err != nil {
 		return release, err
 	}

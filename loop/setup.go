@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,12 +75,20 @@ func (s *session) firstDocument(tag string, status gitops.Status) (doc study.Doc
 
 // enterOnlyStudy goes to the directory of a commit's only autoresearch.md.
 func (s *session) enterOnlyStudy(commit string) bool {
-	files, _ := s.repo.Files(commit)
-	files = slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != study.DocumentFile })
-	if len(files) == 1 {
-		s.enter(path.Dir(files[0]))
+	prefix, found := onlyStudy(s.repo, commit)
+	if found {
+		s.enter(prefix)
 	}
-	return len(files) == 1
+	return found
+}
+
+func onlyStudy(repo *gitops.Repo, commit string) (prefix string, found bool) {
+	files, _ := repo.Files(commit)
+	files = slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != study.DocumentFile })
+	if len(files) != 1 {
+		return "", false
+	}
+	return path.Dir(files[0]), true
 }
 
 func (s *session) composeDocument() (string, error) {
@@ -108,7 +114,7 @@ func (s *session) refuseUnclean(status gitops.Status) error {
 		return fmt.Errorf("uncommitted changes in %s; commit them, or set them aside: git stash", s.names(changed))
 	}
 	for _, name := range []string{study.RowsFile, study.TableFile} {
-		content, err := os.ReadFile(filepath.Join(s.dir, name))
+		content, err := study.ReadFile(s.dir, name)
 		if errors.Is(err, fs.ErrNotExist) || s.left != nil && s.left.Saves(name) {
 			continue
 		}

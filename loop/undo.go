@@ -35,7 +35,7 @@ func (u *setUp) remember(dir, name string) error {
 	if _, saved := u.originals[path]; saved {
 		return nil
 	}
-	content, err := os.ReadFile(path)
+	content, err := study.ReadFile(dir, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s *session) lacksStudyFile(name, text string) (bool, error) {
 	if !slices.Contains(study.Files(), name) {
 		return false, fmt.Errorf("%s is not a study file", name)
 	}
-	content, err := os.ReadFile(filepath.Join(s.dir, name))
+	content, err := study.ReadFile(s.dir, name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && string(content) == text {
 		return err != nil, nil
 	}

@@ -3,8 +3,6 @@ package loop
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,7 +38,7 @@ func (s *session) compareYardstick(yardstick string) error {
 
 // yardstick is a digest of how a run is measured.
 func (s *session) yardstick() string {
-	script, _ := os.ReadFile(filepath.Join(s.dir, study.HarnessFile)) // most studies have none
+	script, _ := study.ReadFile(s.dir, study.HarnessFile) // most studies have none
 	script = slices.DeleteFunc(script, func(b byte) bool { return b == '\r' })
 	if evaluator, is := s.executor.(Evaluator); is {
 		script = []byte(evaluator.Yardstick())

@@ -90,7 +90,7 @@ func removeHome(home string) {
 }
 
 func homeOf(store string) string {
-	home, _ := os.ReadFile(filepath.Join(store, pointerName))
+	home, _ := textfile.ReadBytes(filepath.Join(store, pointerName), study.MostPathBytes)
 	if strings.HasPrefix(filepath.Base(string(home)), tempPrefix) {
 		return string(home)
 	}

@@ -24,7 +24,7 @@ type memo struct {
 // openMemo starts afresh unless the file is whole and has this stamp.
 func openMemo(dir, stamp string, fresh bool) *memo {
 	m := &memo{path: filepath.Join(dir, "runs.json")}
-	data, _ := os.ReadFile(m.path)
+	data, _ := textfile.ReadBytes(m.path, 64<<20)
 	if fresh || json.Unmarshal(data, m) != nil || m.Stamp != stamp || m.Values == nil || m.Pairs == nil {
 		m.Stamp, m.Values, m.Pairs = stamp, map[string]metrics.Values{}, map[string][2][]metrics.Values{}
 	}

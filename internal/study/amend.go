@@ -3,7 +3,6 @@ package study
 import (
 	"bytes"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func (d Discovery) Amend(dir string) error {
 		return byHand
 	}
 	path := filepath.Join(dir, DocumentFile)
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadBytes(path, maxDocumentBytes)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"autoresearch/internal/textfile"
 )
 
 // ArtifactsDir is where the artifacts of a commit are, if they have been saved.
@@ -101,7 +103,7 @@ func CopyFiles(from, to string, files []string) error {
 
 // copyFile shares the blocks where the file system can.
 func copyFile(from, to string) error {
-	source, err := os.Open(from)
+	source, err := textfile.Open(from)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (d Debt) Save(usage Usage) error {
 
 // Settle hands the debt, if there is one, to pay, and then forgets it.
 func (d Debt) Settle(pay func(Usage) error) error {
-	data, err := os.ReadFile(d.path)
+	data, err := textfile.ReadBytes(d.path, maxDocumentBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

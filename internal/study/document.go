@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,6 +48,9 @@ func ReadDocument(dir string) (Document, error) {
 
 // ParseDocument parses the text of an autoresearch.md.
 func ParseDocument(source string) (Document, error) {
+	if err := checkNote(source); err != nil { // first, since a later format may have other keys
+		return Document{}, err
+	}
 	lines := strings.Split(source, "\n")
 	open, end := frontMatter(lines)
 	if open >= 0 && end < 0 {
@@ -156,10 +158,13 @@ func lineStarts(data, marker []byte) []int {
 }
 
 // replaceGenerated rewrites the generated part of a file, in the file's own
-// encoding. Every other byte stays.
+// encoding. Every other byte stays. A file over the limit is left alone: its reader
+// reports that, and the study goes on.
 func replaceGenerated(path, generated string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
+	data, err := textfile.ReadBytes(path, maxDocumentBytes)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	form := textfile.Detect(data)

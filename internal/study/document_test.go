@@ -127,7 +127,7 @@ func FuzzParseDocument(f *testing.F) {
 		if err == nil {
 			_, err = LoadConfig(dir, doc, Overrides{}.With(Flags{"target": "x"}, doc))
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, ErrNewer) {
 			refused(t, err)
 		}
 	})

@@ -8,9 +8,6 @@ import (
 	"autoresearch/metrics"
 )
 
-// FormatVersion is the journal's format. A journal with a higher one is refused.
-const FormatVersion = 1
-
 // Event is one line of the journal. Exactly one of the fields after Elapsed is
 // set, or none for a line that only records that time has passed.
 type Event struct {

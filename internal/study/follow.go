@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 	"time"
+
+	"autoresearch/internal/textfile"
 )
 
 // A Follower keeps a snapshot current, and reads only what the journal has gained.
@@ -27,7 +29,7 @@ func Follow(from Snapshot) *Follower { return &Follower{snapshot: from} }
 // call visits every event, and so does one after the journal was replaced.
 func (f *Follower) Look(visit func(Event)) (Snapshot, error) {
 	f.snapshot.Now = time.Now()
-	file, err := os.Open(f.snapshot.Store.journalPath())
+	file, err := textfile.Open(f.snapshot.Store.journalPath())
 	if errors.Is(err, fs.ErrNotExist) && f.snapshot.seq == 0 { // a clone, where no daemon has run yet
 		return f.snapshot, nil
 	}

@@ -41,7 +41,7 @@ func parseIdeas(text string) []string {
 	var items [][]string
 	// A line that is indented beyond depth belongs to the last item.
 	depth, fenced, apart := -1, false, true
-	for line := range strings.Lines(strings.ReplaceAll(Visible(text), "\u00a0", " ")) {
+	for line := range strings.Lines(strings.ReplaceAll(Visible(textfile.Printable(text)), "\u00a0", " ")) {
 		if len(items) > mostIdeas {
 			break
 		}

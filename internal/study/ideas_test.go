@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"autoresearch/internal/notes"
 )
@@ -27,7 +28,7 @@ func FuzzParseIdeas(f *testing.F) {
 	f.Add("# I\n- [ ] a\n  b\n```\nc")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, idea := range parseIdeas(text) {
-			if strings.TrimSpace(idea) == "" || len(idea) > len(text) {
+			if strings.TrimSpace(idea) == "" || utf8.RuneCountInString(idea) > len(text) {
 				t.Errorf("%q gives the idea %q", text, idea)
 			}
 		}

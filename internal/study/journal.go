@@ -66,7 +66,7 @@ func (s Store) Open() (*Journal, error) {
 // Read replays the journal without disturbing its daemon, and reports whether
 // there is one.
 func (s Store) Read() (state *State, live bool, err error) {
-	file, err := os.Open(s.journalPath())
+	file, err := textfile.Open(s.journalPath())
 	if err != nil {
 		return nil, false, err
 	}
@@ -153,11 +153,12 @@ func (s *State) replay(journal io.Reader, path string, visit func(Event)) (int64
 		if number > 1 && last && torn(line) {
 			return size, nil // the end, or a write that did not finish
 		}
-		event, err := decodeEvent(line, number)
-		if event.Start != nil && event.Start.Format > FormatVersion {
-			return 0, fmt.Errorf("%s has format %d, and this autoresearch reads up to %d; upgrade it",
-				path, event.Start.Format, FormatVersion)
+		if number == 1 {
+			if _, err := checkStart(line, path); err != nil {
+				return 0, err
+			}
 		}
+		event, err := decodeEvent(line, number)
 		if err != nil {
 			dir := filepath.Dir(path)
 			return 0, fmt.Errorf("%s, line %d: %w. Nothing was changed. Restore the file, or rebuild it from the study files: mv %s %s",

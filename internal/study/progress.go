@@ -34,7 +34,10 @@ func progress(state *State) (string, error) {
 	// A daemon that finds nothing to do then leaves the file as it is.
 	settled := *state
 	settled.Seconds, state = state.worked, &settled
-	carried, err := json.Marshal(state.Carried) // escapes the > that would end the comment
+	carried, err := json.Marshal(struct { // escapes the > that would end the comment
+		stamp
+		Carried
+	}{stamp{FormatVersion}, state.Carried})
 	if err != nil {
 		return "", err
 	}
@@ -45,6 +48,13 @@ func progress(state *State) (string, error) {
 		Undecided, DeadEnds []Row
 		Change, Note        string
 	}{state, state.Segment()[0], undecided, ends, state.Change(), carriedMarker + asciiJSON(carried) + " -->"})
+}
+
+// noteIn returns the JSON that a generated part carries, or "".
+func noteIn(generated string) string {
+	_, note, _ := strings.Cut(generated, "\n"+carriedMarker)
+	note, _, _ = strings.Cut(note, " -->")
+	return note
 }
 
 // tagStart matches where Markdown would begin a tag or a comment.

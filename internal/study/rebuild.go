@@ -18,6 +18,11 @@ import (
 
 const maxRowsBytes = 256 << 20
 
+// ReadFile returns the bytes of a study file in dir, up to the size of the largest.
+func ReadFile(dir, name string) ([]byte, error) {
+	return textfile.ReadBytes(filepath.Join(dir, name), maxRowsBytes)
+}
+
 // Recall fills a Start with the history in the study files of dir, for a
 // checkout that has the branch and no journal.
 func (start *Start) Recall(dir string, doc Document) error {
@@ -31,8 +36,7 @@ func (start *Start) Recall(dir string, doc Document) error {
 	if start.Rows, err = parseRows(source); err != nil {
 		return fmt.Errorf("%s, %w. Nothing was changed. Mend that line, or restore the file: git restore %[1]s", RowsFile, err)
 	}
-	_, note, _ := strings.Cut(doc.generated, "\n"+carriedMarker)
-	note, _, _ = strings.Cut(note, " -->")
+	note := noteIn(doc.generated)
 	if note != "" {
 		if err := json.Unmarshal([]byte(note), &start.Carried); err != nil {
 			return Refuse("%s: the line that starts with %q is damaged (%v); restore it, or delete it to go on without the study's flags",

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"autoresearch/internal/textfile"
 )
 
 // Record names one of the texts that are kept with an experiment.
@@ -48,9 +50,12 @@ func (s Store) recordsDir() string { return filepath.Join(s.dir, "records") }
 // RecordsOf is the directory of a key's records.
 func (s Store) RecordsOf(key string) string { return filepath.Join(s.recordsDir(), key) }
 
+// maxRecordBytes has room for the longest brief.
+const maxRecordBytes = 64 << 20
+
 // ReadRecord returns a record, or "" if there is none or it was pruned.
 func (s Store) ReadRecord(key string, record Record) (string, error) {
-	data, err := os.ReadFile(filepath.Join(s.recordsDir(), key, string(record)))
+	data, err := textfile.ReadBytes(filepath.Join(s.recordsDir(), key, string(record)), maxRecordBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autoresearch/internal/textfile"
 )
 
 // Store is a study's directory under the git directory, which linked worktrees
@@ -67,12 +69,14 @@ const (
 	ControlDir = "control"
 	// ControlPointer is a file with that directory's path, if it has to lie elsewhere.
 	ControlPointer = "control.path"
+	// MostPathBytes bounds that file.
+	MostPathBytes = 4 << 10
 )
 
 // ControlDirs lists where the daemon's socket may be.
 func (s Store) ControlDirs() []string {
 	dirs := []string{filepath.Join(s.dir, ControlDir)}
-	if elsewhere, _ := os.ReadFile(filepath.Join(s.dir, ControlPointer)); filepath.IsAbs(string(elsewhere)) {
+	if elsewhere, _ := textfile.ReadBytes(filepath.Join(s.dir, ControlPointer), MostPathBytes); filepath.IsAbs(string(elsewhere)) {
 		dirs = append(dirs, string(elsewhere))
 	}
 	return dirs

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"autoresearch/internal/textfile"
 )
 
 // artifactPattern is a glob in a form that the worker's program can match.
@@ -70,7 +72,7 @@ func (t *transcript) receiveArtifact(f frame) error {
 // fetchArtifacts copies those that were left on shared storage.
 func (t *transcript) fetchArtifacts() error {
 	for _, name := range t.exit.Artifacts {
-		source, err := os.Open(filepath.Join(t.exit.Dir, name))
+		source, err := textfile.Open(filepath.Join(t.exit.Dir, name))
 		if err != nil {
 			return fmt.Errorf("cannot fetch an artifact: %w", err)
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"autoresearch/gitops"
+	"autoresearch/internal/textfile"
 	"autoresearch/internal/worktree"
 	"autoresearch/loop"
 )
@@ -89,6 +90,9 @@ func (s *Snapshot) add(setup loop.Setup, p part) (names []string, err error) {
 	return names, nil
 }
 
+// mostExtraBytes bounds a file that is sent beside the commit's, such as a harness script.
+const mostExtraBytes = 256 << 20
+
 func readExtra(root, name string) (extra, error) {
 	file := extra{name: name}
 	info, err := os.Stat(filepath.Join(root, name))
@@ -98,7 +102,7 @@ func readExtra(root, name string) (extra, error) {
 		return file, err
 	}
 	file.mode = info.Mode().Perm()
-	file.content, err = os.ReadFile(filepath.Join(root, name))
+	file.content, err = textfile.ReadBytes(filepath.Join(root, name), mostExtraBytes)
 	return file, err
 }
 

@@ -80,7 +80,7 @@ func (s *slot) adopt(job loop.Job) *tree {
 		return nil
 	}
 	var r record
-	content, _ := os.ReadFile(recordPath(repo)) // a tree without one is not whole
+	content, _ := textfile.ReadBytes(recordPath(repo), 64<<20) // a tree without one is not whole
 	if json.Unmarshal(content, &r) != nil || r.Root != s.root || r.Baseline != baselineOf(job) || r.Setup != s.recipe.Setup {
 		return nil
 	}

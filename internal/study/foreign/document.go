@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -162,7 +161,7 @@ func (s *Study) compose(flags study.Flags) ([]byte, error) {
 			return nil, fmt.Errorf("writing the settings of %s: %w", study.DocumentFile, err)
 		}
 	}
-	data, err := os.ReadFile(filepath.Join(s.dir, study.DocumentFile))
+	data, err := textfile.ReadBytes(filepath.Join(s.dir, study.DocumentFile), maxDocumentBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

@@ -149,6 +149,7 @@ func TestALogReadsTheSameAfterWindowsOrASpreadsheet(t *testing.T) {
 		"Windows-1252":   strings.NewReplacer("é", "\xe9", "µ", "\xb5").Replace,
 		"blank lines":    strings.NewReplacer("\n", " \n\n").Replace,
 		"a title":        func(text string) string { return "Results of the night\n\n" + text },
+		"stray spaces":   strings.NewReplacer("\t", " \t ", "\n", "  \n ").Replace,
 		"capitals":       strings.NewReplacer("keep", "Keep", "status", "Status", "crash", "CRASH").Replace,
 	}
 	quoted := strings.NewReplacer(`wider, and a "gated" layer`, `"wider, and a ""gated"" layer"`, "no warm-up; café", `"no warm-up; café"`).Replace

@@ -57,11 +57,11 @@ func (s *Study) Files(flags study.Flags) (map[string]string, error) {
 // unsaved returns the original, or nil if its copy has all of it. A copy gives way only
 // to a file that has grown from it.
 func (p place) unsaved(dir string) ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(dir, p.name))
+	data, err := textfile.ReadBytes(filepath.Join(dir, p.name), maxLogBytes)
 	if err != nil {
 		return nil, err
 	}
-	switch saved, err := os.ReadFile(filepath.Join(dir, p.saved)); {
+	switch saved, err := textfile.ReadBytes(filepath.Join(dir, p.saved), maxLogBytes); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil, bytes.HasPrefix(saved, data):
 		return nil, err

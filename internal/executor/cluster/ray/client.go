@@ -100,7 +100,10 @@ func (c client) send(ctx context.Context, limit time.Duration, method, path stri
 	if reply == nil {
 		return nil
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, 2*cluster.MostLogBytes)).Decode(reply); err != nil {
+	if err := json.NewDecoder(http.MaxBytesReader(nil, response.Body, 2*cluster.MostLogBytes)).Decode(reply); err != nil {
+		if long, is := errors.AsType[*http.MaxBytesError](err); is {
+			err = fmt.Errorf("the answer has over %d MiB", long.Limit>>20)
+		}
 		return cluster.Outage(fmt.Errorf("%s did not answer as Ray's dashboard does: %w", c.address, err))
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"autoresearch/internal/executor/cluster"
 	"autoresearch/internal/proc"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/internal/worktree"
 	"autoresearch/loop"
 )
@@ -124,7 +125,7 @@ func (e *engine) queue(ctx context.Context, name string, more ...string) (string
 
 func (e *engine) Log(_ context.Context, name string, _ cluster.Status, from int64) ([]byte, error) {
 	// NFS shows the latest content only to a new open.
-	file, err := os.Open(e.path(name, logFile))
+	file, err := textfile.Open(e.path(name, logFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
