@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"autoresearch/internal/study"
@@ -103,29 +102,27 @@ func (s *session) row(e *study.Experiment, status Status, verdict metrics.Verdic
 	}
 	for metric, values := range samples {
 		row.Secondary[metric] = metrics.Median(values)
+		if !slices.Contains(values, row.Secondary[metric]) {
+			row.Secondary[metric] = study.Level(row.Secondary[metric])
+		}
 	}
 	row.Primary, row.Samples = metrics.Values{name: row.Secondary[name]}, samples[name]
 	delete(row.Secondary, name)
 	if e.Draft != 0 && row.Hardware == rival.Hardware {
-		row.Delta = difference(row.Primary[name], rival.Primary[name])
+		row.Delta = study.Difference(row.Primary[name], rival.Primary[name])
 	}
 	if effect, ok := verdict.Effects[name]; ok {
-		if row.Hardware != rival.Hardware {
-			row.Delta = difference(row.Primary[name], effect.Base)
+		if effect = study.Tidy(effect); row.Hardware != rival.Hardware {
+			row.Delta = study.Difference(row.Primary[name], effect.Base)
 		}
-		row.Against, row.Effect = &effect.Base, new(difference(effect.Change, 0))
-		row.Interval = &[2]float64{difference(effect.Low, 0), difference(effect.High, 0)}
-		row.OtherEffects = maps.Clone(verdict.Effects)
+		row.Against, row.Effect, row.Interval = &effect.Base, &effect.Change, &[2]float64{effect.Low, effect.High}
+		row.OtherEffects = map[string]metrics.Effect{}
+		for other, effect := range verdict.Effects {
+			row.OtherEffects[other] = study.Tidy(effect)
+		}
 		delete(row.OtherEffects, name)
 	}
 	return row
-}
-
-// difference is a-b without the dust of binary fractions, and always finite.
-func difference(a, b float64) float64 {
-	d := max(-math.MaxFloat64/2, min(a-b, math.MaxFloat64/2))
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(d, 'g', 10, 64), 64)
-	return rounded
 }
 
 // trim bounds what a run adds to the journal: the configured metrics, and the

@@ -99,7 +99,7 @@ func (s *session) jump(row Row) string {
 	const remembered = 20
 	stepOf := func(row Row) suspect.Step {
 		value, _ := row.Value()
-		return suspect.Step{From: difference(value, row.Delta), To: value}
+		return suspect.Step{From: study.Difference(value, row.Delta), To: value}
 	}
 	var earlier []suspect.Step
 	for _, old := range slices.Backward(s.journal.Segment()[1:]) {

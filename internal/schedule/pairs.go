@@ -72,6 +72,9 @@ func (p *Pairs) Finding() study.Finding {
 	finding := study.Finding{
 		Pairs: min(len(p.Runs[0]), len(p.Runs[1])), Effects: map[string]metrics.Effect{}, Cases: metrics.CompareCases(p.Cases[0], p.Cases[1]),
 	}
+	for i, c := range finding.Cases {
+		finding.Cases[i].Before, finding.Cases[i].After = study.Level(c.Before), study.Level(c.After)
+	}
 	for _, name := range p.names() {
 		finding.Effects[name] = p.effect(func(run metrics.Values) float64 { return run[name] })
 	}
@@ -97,7 +100,7 @@ func (p *Pairs) effect(of func(metrics.Values) float64) metrics.Effect {
 			sides[side] = append(sides[side], of(run))
 		}
 	}
-	return metrics.Audit(sides[0], sides[1])
+	return study.Tidy(metrics.Audit(sides[0], sides[1]))
 }
 
 // Goals are the quantities in which a gain is a reason to keep a change.
