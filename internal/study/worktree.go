@@ -1,6 +1,7 @@
 package study
 
 import (
+	"bufio"
 	"os"
 	"path/filepath"
 )
@@ -29,11 +30,27 @@ func (w *Worktree) HomeIn(commonDir string) string {
 func InWorktrees(commonDir string) []*State {
 	var found []*State
 	for _, tag := range Tags(commonDir) {
-		if state, _, err := StoreOf(commonDir, tag).Read(); err == nil && state.Worktree != nil {
+		store := StoreOf(commonDir, tag)
+		if !store.hasWorktree() {
+			continue
+		}
+		if state, _, err := store.Read(); err == nil {
 			found = append(found, state)
 		}
 	}
 	return found
+}
+
+// hasWorktree reads only the journal's first line, since every command asks it of every study.
+func (s Store) hasWorktree() bool {
+	file, err := os.Open(s.journalPath())
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(file).ReadBytes('\n') // a part of one does not decode
+	event, err := decodeEvent(line, 1)
+	return err == nil && event.Start.Worktree != nil
 }
 
 // LockWorktree takes the lock under which the study's worktree is made.
