@@ -24,6 +24,9 @@ const (
 // bareNumber is a line that is only a number, as `wc -c <file` prints.
 const bareNumber = `^[-+]?[\d.]*\d(?:[eE][-+]?\d+)?$`
 
+// diskUsage is a line as `du -s dist` prints it: a number, a tab and a path.
+const diskUsage = `^(\d+)\t[^\s\d]\S*$`
+
 // Found is a metric that can be read from a run's output.
 type Found struct {
 	Name   string
@@ -79,6 +82,7 @@ func Detect(output string) []Found {
 	}}
 	_, _ = io.WriteString(lines, text)
 	_ = lines.Close()
+	d.readDiskUsage(output)
 	if found := d.ranked(tools); len(found) > 0 || strings.Contains(output, keyword) {
 		return found
 	}
@@ -115,7 +119,7 @@ func Locate(name, output string, found []Found) (Found, bool) {
 			return f, true
 		}
 	}
-	if len(found) == 1 && found[0].Source.Argument == bareNumber {
+	if len(found) == 1 && slices.Contains([]string{bareNumber, diskUsage}, found[0].Source.Argument) {
 		return readAs(name, found[0].Source, output)
 	}
 	return Found{}, false
@@ -205,6 +209,19 @@ func (d *detector) readTools(output string) (found bool) {
 		}
 	}
 	return found
+}
+
+// readDiskUsage takes a size that ends the output, unless it is one row of a table.
+func (d *detector) readDiskUsage(output string) {
+	output = strings.TrimRight(output, "\r\n")
+	f := Found{Name: "size", Source: Source{kindRegex, diskUsage}}
+	if last, ok := readAs(f.Name, f.Source, output[strings.LastIndexByte(output, '\n')+1:]); !ok || last.Value == 0 {
+		return
+	}
+	if value, ok := NewReader(nil, nil).From(map[string]Source{f.Name: f.Source}).readAll(output)[f.Name]; ok {
+		f.Value = value
+		d.note(f.Source.String(), candidate{Found: f, rank: rankResult})
+	}
 }
 
 // readDocuments returns the output without its JSON.

@@ -32,6 +32,9 @@ func TestDetectPutsTheLikeliestFirst(t *testing.T) {
 		"\nreal\t0m1.234s\nuser\t0m1.000s\n":                               "duration_seconds <wall_time> 1.234 lower",
 		"building\n  4096\n":                                               `value <regex:^[-+]?[\d.]*\d(?:[eE][-+]?\d+)?$> 4096`,
 		`{"a": {"max": 1,}, "b": {"max": 2,}}`:                             "",
+		"index.js  143 kB | gzip: 46 kB\n4196\tdist\n":                     `size <regex:^(\d+)\t[^\s\d]\S*$> 4196`,
+		"1\tapples\n2\tpears\n":                                            "",
+		"1\tapples\ndone\n":                                                "",
 		"1\n2\n":                                                           "",
 		"METRIC ms=\n42\n":                                                 "",
 		"main.go:12: see http://localhost:8080/?page=2\nversion: 3\n[3]\n": "",
@@ -63,6 +66,7 @@ func TestLocateFindsTheNamedMetric(t *testing.T) {
 		{"Bundle-Size", "Bundle size: 2 MB\n", "Bundle-Size <colon:Bundle size in MB> 2"},
 		{"seed", "seed: 1,234\n42\n", "seed <colon> 0"},
 		{"bytes", "42\n", `bytes <regex:^[-+]?[\d.]*\d(?:[eE][-+]?\d+)?$> 42`},
+		{"bundle_kb", "built\n42\tdist\n", `bundle_kb <regex:^(\d+)\t[^\s\d]\S*$> 42`},
 		{"loss", "val_loss: 1\n42\n", ""},
 	} {
 		got := ""
