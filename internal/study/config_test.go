@@ -56,7 +56,7 @@ func TestEveryKeyReadsItsForms(t *testing.T) {
 		"setup":           {func(c Config) any { return c.Setup }, forms{"npm ci": "npm ci", "none": ""}},
 		"link":            {func(c Config) any { return c.Link }, forms{"": []string(nil), "none": []string{}, "data, .venv": []string{"data", ".venv"}}},
 
-		"budget_max_experiments": {func(c Config) any { return c.MaxExperiments }, forms{"0": 0, `"50"`: 50, "010": 10, "Infinity": Unlimited, "": Unlimited}},
+		"budget_max_experiments": {func(c Config) any { return c.MaxExperiments }, forms{"0": 0, `"50"`: 50, "010": 10, "100 runs": 100, "1 Experiment": 1, "Infinity": Unlimited, "": Unlimited}},
 		"budget_max_hours":       {func(c Config) any { return c.MaxTime }, forms{"2.5": 150 * time.Minute, "90m": 90 * time.Minute, "2 days": 48 * time.Hour, "1d12h": 36 * time.Hour, "unlimited": time.Duration(0)}},
 		"budget_max_cost_usd":    {func(c Config) any { return c.MaxCost }, forms{"": 0.0, "10": 10.0, "$2.50": 2.5, "0.5 USD": 0.5, "3 dollars": 3.0, "none": 0.0}},
 		"prices":                 {func(c Config) any { return c.Prices }, forms{"none": Prices(nil), "{A.b: {input: 1, Output: $4}, c: 0, d: free}": Prices{"A.b": {Input: 1, Output: 4}, "c": {}, "d": {}}, "'{a: 0}'": Prices{"a": {}}}},

@@ -242,12 +242,15 @@ func isUnlimited(value string) bool {
 	return slices.Contains([]string{"infinity", "inf", ".inf", "unlimited", "none", "never"}, strings.ToLower(value))
 }
 
+// counted is the noun that may follow a count of experiments.
+var counted = regexp.MustCompile(`(?i)\s*(experiment|run|iteration)s?$`)
+
 func count(node *yaml.Node) (int, error) {
 	value, err := text(node)
 	if err != nil || isUnlimited(value) {
 		return Unlimited, err
 	}
-	n, err := strconv.Atoi(value)
+	n, err := strconv.Atoi(counted.ReplaceAllString(value, ""))
 	if err != nil || n < 0 {
 		return 0, fmt.Errorf("%q is not a count; write a whole number such as 50, or infinity", value)
 	}
