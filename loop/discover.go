@@ -101,6 +101,10 @@ func hint(found []metrics.Found) string {
 }
 
 func (s *session) nothingFound(o outcome) error {
+	if strings.TrimSpace(o.output) == "" {
+		return invalid("the harness printed nothing. Make it print a line `METRIC name=value` on stdout or stderr, " +
+			"and not into a file, or time it: --metrics wall_time:lower")
+	}
 	return invalid("the harness printed no number that looks like a metric. Its output ends with:\n%s\n"+
 		"Make it print a line `METRIC name=value`, or time it: --metrics wall_time:lower", capture.Tail(o.output, 20, 2<<10))
 }

@@ -95,6 +95,8 @@ func (s *session) expectation(baseline Row) string {
 		fit = math.Floor(max(0, soft.Seconds()) / each)
 	}
 	switch {
+	case left == 0:
+		return "The budget has no experiment left; --budget raises it."
 	case fit < left:
 		return fmt.Sprintf("Expect up to %s in the budget, fewer if drafts are slow.", study.Plural(int(fit), "experiment"))
 	case math.IsInf(left, 1):

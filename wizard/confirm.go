@@ -7,6 +7,7 @@ import (
 
 	"autoresearch/internal/study"
 	"autoresearch/loop"
+	"autoresearch/metrics"
 )
 
 // errChanged makes the loop undo a set-up whose settings the user has changed.
@@ -88,6 +89,12 @@ func (w *interview) confirm(v loop.Validated) error {
 		{"Proposer", proposerInWords(v.Config)},
 		{"Baseline", study.FormatValues(v.Baseline.Primary)},
 	})
+	if v.Config.Mode != metrics.Single {
+		facts = append(facts, fact{"Mode", string(v.Config.Mode)})
+	}
+	if v.Config.Checkpoint > 0 {
+		facts = append(facts, fact{"Checkpoint", "at each " + study.FormatNumber(100*v.Config.Checkpoint) + "% of gain"})
+	}
 	w.notice("\n%s\n", table(facts, 4))
 	if w.asker == nil {
 		return nil

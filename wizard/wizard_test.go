@@ -209,6 +209,7 @@ func TestTheManualFormSetsEveryKey(t *testing.T) {
 		c.Objective, c.Target, c.Harness, c.Secondary, c.Weights, c.Threshold.Relative, c.Checks, c.ChecksTimeout, c.OffLimits,
 		len(c.Constraints), c.MaxExperiments, c.TimeLimit, c.Checkpoint > 0, c.Tag, c.ProposerCommand,
 	}, "[Go: faster [src/ lib/] make bench [{hits higher_is_better}] map[hits:1 ms:3] true make test 9s [src/b.c] 1 4 1m0s true mine draft]")
+	has(t, s.notices, "Mode        weighted\n", "Checkpoint  at each 5% of gain\n")
 }
 
 func TestAFormRefusesABadValueInItsOwnTerms(t *testing.T) {
