@@ -142,6 +142,9 @@ func (s *session) stepMeasured(ctx context.Context) (bool, error) {
 
 // tendStudy does what is due between experiments, and reports whether there was anything.
 func (s *session) tendStudy(ctx context.Context) (bool, error) {
+	if s.purpose == forSetUp && s.proposerIsUntried() {
+		return true, s.greet(ctx)
+	}
 	if s.purpose != forExperiments {
 		return false, nil
 	}

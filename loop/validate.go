@@ -86,6 +86,15 @@ func (s *session) reportRun(n int, run *study.Run) {
 	}
 }
 
+// proposerIsUntried reports whether the set-up of a study that has its baseline should
+// still greet the proposer. After a set-up the user may leave, and would not see it fail.
+func (s *session) proposerIsUntried() bool {
+	_, can := s.proposer.(Greeter)
+	named := slices.ContainsFunc([]string{"proposer", "model", "models", "fallback_models", "base_url"},
+		func(key string) bool { return s.Flags[key] != "" })
+	return can && !s.validation.greeted && !s.interrupted && !s.budgetIsTaken() && (named || s.journal.Drafts == 0 || s.priceInDoubt())
+}
+
 // greet makes one request of a model, before any time is spent on the harness.
 func (s *session) greet(ctx context.Context) error {
 	s.validation.greeted = true
