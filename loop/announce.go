@@ -13,7 +13,7 @@ import (
 func (s *session) announce() {
 	if s.purpose == forExperiments && (s.undo == nil || s.Confirm == nil) {
 		verb := "Resuming"
-		if len(s.journal.Rows) == 0 {
+		if len(s.journal.Rows) <= 1 && len(s.journal.Open) == 0 { // at most a baseline
 			verb = "Starting"
 		}
 		s.notice("%s the study on %s: %s", verb, s.journal.Branch(), s.config.Objective)

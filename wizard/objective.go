@@ -66,15 +66,18 @@ func (w *interview) settleObjective() error {
 // mentionLatest keeps a bare command on another branch from starting a second
 // study unawares.
 func (w *interview) mentionLatest(goal string) error {
-	tag := study.LatestTag(w.repo.CommonDir)
+	tag, which := study.LatestTag(w.repo.CommonDir), "the latest"
+	if named := w.Flags["tag"]; named != "" && w.hasBranch(named) {
+		tag, which = named, named
+	}
 	if goal != "" || w.Template != "" || w.InitOnly || tag == "" || !w.hasBranch(tag) {
 		return nil
 	}
 	resume := fmt.Sprintf("git switch %s && autoresearch run", study.BranchOf(tag))
 	if w.asker == nil {
-		return study.Refuse("there is no study on this branch; give a goal for a new one, or resume the latest: %s", resume)
+		return study.Refuse("there is no study on this branch; give a goal for a new one, or resume %s: %s", which, resume)
 	}
-	w.notice("This starts a new study. To resume the latest: %s", resume)
+	w.notice("This starts a new study. To resume %s: %s", which, resume)
 	return nil
 }
 

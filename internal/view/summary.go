@@ -51,6 +51,9 @@ func (p Printer) Summary(s study.Snapshot) {
 	if s.Store.HasArtifacts(s.Best().Commit) {
 		p.printf("Artifacts: %s\n", s.Store.ArtifactsDir(s.Best().Commit))
 	}
+	if larger := largerBudgets(s); larger != "" {
+		p.printf("To go on: autoresearch run%s\n", larger)
+	}
 	if len(keeps) > 0 {
 		p.printf("To see it all: autoresearch report --html report.html\nFor a clean branch of what still pays: autoresearch finalize\n")
 	}
@@ -61,6 +64,24 @@ func (p Printer) Summary(s study.Snapshot) {
 	case len(keeps) > 0:
 		p.printf("To merge: %s\n", merge)
 	}
+}
+
+// largerBudgets returns the flags that double what a finished study has used of each
+// budget that is spent. Budgets are totals, so the same command would do nothing.
+func largerBudgets(s study.Snapshot) (flags string) {
+	if s.Phase != study.Finished {
+		return ""
+	}
+	if done := s.Counts.Total(); s.Plan.MaxExperiments != study.Unlimited && done >= s.Plan.MaxExperiments {
+		flags += fmt.Sprintf(" --budget %d", max(1, 2*done))
+	}
+	if s.Plan.MaxSeconds > 0 && s.Seconds >= s.Plan.MaxSeconds {
+		flags += fmt.Sprintf(" --budget %.0fm", math.Ceil(2*s.Seconds/60))
+	}
+	if s.Plan.MaxCost > 0 && s.Usage.CostUSD >= s.Plan.MaxCost {
+		flags += fmt.Sprintf(" --budget %.2fusd", math.Ceil(200*s.Usage.CostUSD)/100)
+	}
+	return flags
 }
 
 // reviews lists why keeps ask for a review.

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -209,4 +210,14 @@ func TestExperiment(t *testing.T) {
 	pruned, err := view.ExperimentOf(s, rows[4], "")
 	must(t, err)
 	golden(t, "show-pruned.txt", func(p view.Printer) { p.Experiment(pruned) })
+}
+
+func TestTheSummaryDoublesEachSpentBudget(t *testing.T) {
+	s := snapshot(history(), study.Finished, "spent")
+	s.Plan.MaxExperiments, s.Plan.MaxSeconds, s.Seconds, s.Plan.MaxCost, s.Usage.CostUSD = 50, 3600, 3610, 10, 10.021
+	var out strings.Builder
+	view.Printer{Out: &out}.Summary(s)
+	if want := "\nTo go on: autoresearch run --budget 121m --budget 20.05usd\n"; !strings.Contains(out.String(), want) {
+		t.Errorf("%q is not in:\n%s", want, out.String())
+	}
 }
