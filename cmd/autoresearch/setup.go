@@ -39,20 +39,20 @@ func keyFlags() []keyFlag {
 		{"checks", "checks_script", "a `command` that must pass before a change is kept"},
 		{"checks-timeout", "checks_timeout", "the time `limit` of the checks"},
 		{"threshold", "threshold", "the smallest gain to keep, as an `amount` (0.002) or in percent (1%)"},
-		{"mode", "metric_mode", "how several metrics count: single, primary_secondary, pareto or weighted"},
+		{"mode", "metric_mode", "the `mode` in which several metrics count: single, primary_secondary, pareto or weighted"},
 		{"weights", "metric_weights", "for the weighted mode, as in `ms:0.7,mem:0.3`"},
 		{"checkpoint", "checkpoint_mode", "report each time this many `percent` are gained"},
 		{"until", "until", "the `time` by which the study must be over, as in 07:30"},
-		{"sandbox", "sandbox", "what is confined: agent, strict (runs too) or off"},
-		{"verdict", "verdict", "tested, or greedy to keep whatever scores better once"},
+		{"sandbox", "sandbox", "the `level` of confinement: agent, strict (runs too) or off"},
+		{"verdict", "verdict", "the keep `rule`: tested, or greedy to keep whatever scores better once"},
 		{"tag", "tag", "the study's `name`; its branch is autoresearch/NAME"},
 		{"parallel", "parallel", "the `number` of runs at once, each in a slot of its own"},
-		{"executor", "executor", "where runs happen: local, ray or slurm"},
+		{"executor", "executor", "the `place` where runs happen: local, ray or slurm"},
 		{"setup", "setup", "a `command` that prepares a worktree or a slot, such as \"npm ci\""},
 		{"link", "link", "untracked `paths` to share with a worktree or a slot"},
-		{"proposer", "proposer", "what drafts the changes: llm, tune, command, " + strings.Join(study.Agents(), ", ")},
+		{"proposer", "proposer", "the `name` of what drafts the changes: llm, tune, command, " + strings.Join(study.Agents(), ", ")},
 		{"proposer-command", "proposer_command", "the shell `command` of the command proposer"},
-		{"model", "model", "the model of the llm proposer, or of an agent"},
+		{"model", "model", "the `model` of the llm proposer, or of an agent"},
 		{"base-url", "base_url", "the `URL` of an OpenAI-compatible endpoint"},
 	}
 }
@@ -112,7 +112,7 @@ func inForeground() bool {
 
 func (o *setupOptions) declare(set *pflag.FlagSet) {
 	set.StringVar(&o.metrics, "metrics", "", "`name:lower,other:higher`; the first is the one to improve")
-	set.StringArrayVar(&o.budgets, "budget", nil, "the study's total, as experiments (50), time (8h), dollars (10usd) or worker-hours (100wh); repeat it for several")
+	set.StringArrayVar(&o.budgets, "budget", nil, "the study's `total`, as experiments (50), time (8h), dollars (10usd) or worker-hours (100wh); repeat it for several")
 	for _, flag := range keyFlags() {
 		set.String(flag.name, "", flag.usage)
 	}
