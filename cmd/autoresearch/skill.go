@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"autoresearch/internal/skill"
+	"autoresearch/internal/skill/cases"
 )
 
 func newSkill(dir *string) *cobra.Command {
@@ -38,4 +39,13 @@ func checkRepeats(n int) error {
 		return skill.Refuse("--n is %d; write a number from 1 to %d", n, most)
 	}
 	return nil
+}
+
+// kindsOf reads the flag --only.
+func kindsOf(only string) (cases.Kinds, error) {
+	kinds, known := map[string]cases.Kinds{"": cases.All(), "trigger": {Triggers: true}, "task": {Tasks: true}}[only]
+	if !known {
+		return kinds, skill.Refuse("--only is %q; write trigger or task", only)
+	}
+	return kinds, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autoresearch/internal/skill"
 	"autoresearch/internal/skill/ask"
 	"autoresearch/internal/skill/cases"
 	"autoresearch/internal/skill/eval"
@@ -39,9 +38,9 @@ PATH is the skill's folder, file or name. It prints a report, then METRIC lines.
 }
 
 func (o *skillEvalOptions) run(dir, name string) error {
-	kinds, known := map[string]cases.Kinds{"": cases.All(), "trigger": {Triggers: true}, "task": {Tasks: true}}[o.only]
-	if !known {
-		return skill.Refuse("--only is %q; write trigger or task", o.only)
+	kinds, err := kindsOf(o.only)
+	if err != nil {
+		return err
 	}
 	if err := checkRepeats(o.repeats); err != nil {
 		return err

@@ -47,10 +47,14 @@ model-labelled. It changes no file, so running it again makes the set larger.`,
 
 func (o *skillInitOptions) run(dir, name string) error {
 	const mostTasks = 100
-	options, known := map[string]draft.Options{"": {Triggers: true, Tasks: o.tasks}, "trigger": {Triggers: true}, "task": {Tasks: o.tasks}}[o.only]
+	kinds, err := kindsOf(o.only)
+	options := draft.Options{Triggers: kinds.Triggers}
+	if kinds.Tasks {
+		options.Tasks = o.tasks
+	}
 	switch {
-	case !known:
-		return skill.Refuse("--only is %q; write trigger or task", o.only)
+	case err != nil:
+		return err
 	case o.tasks < 0 || o.tasks > mostTasks:
 		return skill.Refuse("--tasks is %d; write a number from 0 to %d", o.tasks, mostTasks)
 	case options == draft.Options{}, o.set.Changed("tasks") && options.Tasks != o.tasks:

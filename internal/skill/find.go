@@ -32,7 +32,7 @@ func Find(dir, name string) (string, error) {
 		}
 	}
 	if inside := Within(places[0]); len(inside) > 0 {
-		return "", Refuse("%s is not a skill, but holds %d; name one, such as %s", name, len(inside), filepath.Dir(inside[0]))
+		return "", Refuse("%s is not a skill, but holds %d; name one, such as %s", name, len(inside), Argument(filepath.Dir(inside[0])))
 	}
 	return "", Refuse("there is no %s in %s; name a skill's folder or file, or a skill under .claude/skills", FileName, name)
 }

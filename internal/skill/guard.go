@@ -65,7 +65,7 @@ func (g Guard) Objections(s Skill) []string {
 
 // Copying says what a text has taken from the cases since original, or returns "".
 func (g Guard) Copying(text, original string) string {
-	now, before := folded(Words(text)), folded(Words(original))
+	now, before := wordingOf(text), wordingOf(original)
 	for _, source := range g.Shown {
 		if run := copied(now, source, before); run != "" {
 			return fmt.Sprintf("it copies %q from a case; state the general rule in your own words", run)

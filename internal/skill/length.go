@@ -40,10 +40,12 @@ func Length(answer string) int {
 }
 
 // Tokens estimates a text's tokens without any one model's tokenizer: one for
-// each CJK character, and one for every four others.
+// each CJK character, and one for every four others. A run of blanks and line ends
+// is one character: tokenizers merge most of it, and an editor's habits must not
+// move a study's cap.
 func Tokens(text string) int {
 	quarters := 0
-	for _, r := range text {
+	for _, r := range strings.Join(strings.Fields(text), " ") {
 		if quarters++; isCJK(r) {
 			quarters += 3
 		}

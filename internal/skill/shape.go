@@ -2,6 +2,7 @@ package skill
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -32,13 +33,40 @@ func ShapeOf(answer string) Shape {
 	return shape
 }
 
-func parseShape(markdown string) (shape Shape) {
-	source := []byte(markdown)
+// visit calls do for each node of a Markdown text.
+func visit(source []byte, do func(ast.Node)) {
 	root := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
-		if !entering {
-			return ast.WalkContinue, nil
+		if entering {
+			do(node)
 		}
+		return ast.WalkContinue, nil
+	})
+}
+
+// SplitTemplates gives a body without what its fences hold, and what those of them
+// hold that are marked as Markdown.
+func SplitTemplates(body string) (prose, templates string) {
+	var outside, inside strings.Builder
+	source, at := []byte(body), 0
+	visit(source, func(node ast.Node) {
+		block, fenced := node.(*ast.FencedCodeBlock)
+		if !fenced || block.Lines().Len() == 0 {
+			return
+		}
+		lines := block.Lines()
+		outside.WriteString(body[at:lines.At(0).Start])
+		at = lines.At(lines.Len() - 1).Stop
+		if language := strings.ToLower(string(block.Language(source))); language == "markdown" || language == "md" {
+			inside.WriteString(string(lines.Value(source)) + "\n")
+		}
+	})
+	return outside.String() + body[at:], inside.String()
+}
+
+func parseShape(markdown string) (shape Shape) {
+	source := []byte(markdown)
+	visit(source, func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.Heading:
 			shape.Headings = append(shape.Headings, node.Level)
@@ -49,7 +77,6 @@ func parseShape(markdown string) (shape Shape) {
 		case *ast.List:
 			shape.Lists++
 		}
-		return ast.WalkContinue, nil
 	})
 	return shape
 }

@@ -6,6 +6,9 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/shell"
 )
 
 func equal(t *testing.T, what string, got, want any) {
@@ -190,14 +193,39 @@ func TestAReferenceThatLeadsOutIsReported(t *testing.T) {
 	})
 }
 
+func TestStrayBlanksAreNoTokens(t *testing.T) {
+	const plain = "---\nname: a\n---\n- one two\n- 三"
+	equal(t, "plain", Tokens(plain), 8)
+	equal(t, "with blanks", Tokens("\n\n"+strings.NewReplacer("\n", " \t\n\n  ", " ", "   ").Replace(plain)+" \n"), 8)
+}
+
+func TestACommandNamesTheSkillsFolderInOneWord(t *testing.T) {
+	for _, dir := range []string{"plain", "my skills/é", "a*b", "`x`", "a|b>c", `a\b`, "it's", "~x", "#x", "{a,b}", "a\nb", "-x"} {
+		words, err := shell.Fields(Skill{Path: dir + "/" + FileName}.Command("init"), func(string) string { return "" })
+		if err != nil || len(words) != 6 || filepath.Clean(words[3]) != dir || words[3][0] == '-' {
+			t.Errorf("%q is read back as %q, %v", dir, words, err)
+		}
+	}
+}
+
+// FuzzText drives every reader of a skill's text and of an answer's.
 func FuzzText(f *testing.F) {
 	f.Add("---\nname: a\ndescription: &x [*x]\n---\n```md\n<!-- protected -->文<!-- /protected -->\n```")
+	f.Add("# Title\n---\nName: 'a\n  b: >-\n---\nSee [one](references/a%20b.md), then `scripts/b.sh`. Do it twice.\n> - ~~~md\n>\t\t## c\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		s := Skill{}.With(text)
-		_, _ = s.protected()
+		s := Skill{Dir: "absent"}.With(text)
+		s.Lint()
 		ShapeOf(text)
-		if !strings.HasSuffix(text, s.Body) || Length(text) > len(text) {
-			t.Errorf("body %q, length %d", s.Body, Length(text))
+		if prose, _ := SplitTemplates(text); !strings.HasSuffix(text, s.Body) || Length(text) > len(text) || len(prose) > len(text) {
+			t.Errorf("body %q, length %d, prose %q", s.Body, Length(text), prose)
+		}
+		guard := Guard{Original: s, MaxTokens: Tokens(text), Shown: []string{text}, FixedSummary: true, FixedBody: true}
+		equal(t, "objections to no change", guard.Objections(s), s.Faults())
+		if len(Words(text)) >= 8 && Copied(text, text, "") == "" {
+			t.Error("it is no copy of itself")
+		}
+		if utf8.ValidString(text) {
+			equal(t, "deleted by no change", Deleted(text, text), []string(nil))
 		}
 	})
 }

@@ -22,7 +22,8 @@ func (c *Config) completeRule() error {
 		}
 		names = append(names, metric.Name)
 	}
-	if c.Mode != metrics.Single && len(c.Secondary) == 0 {
+	hasOwn := c.Harness == SkillHarness && c.Mode == metrics.PrimarySecondary // the evaluation names them
+	if c.Mode != metrics.Single && len(c.Secondary) == 0 && !hasOwn {
 		return Refuse("metric_mode %s needs a second metric; set secondary_metrics, or pass --metrics %s:%s,OTHER:lower",
 			c.Mode, c.Primary.Name, c.Primary.Direction)
 	}

@@ -30,12 +30,13 @@ func (c *Config) completeSkill() {
 }
 
 // skillDefault is a key's default in a skill's study, or "" for the usual one. A
-// skill is not better for losing what no case needs, and every run is paid for.
+// skill is not better for losing what no case needs, every run is paid for, and
+// its triggers and tasks must not pay for each other.
 func (c *Config) skillDefault(key string) string {
 	if c.Harness != SkillHarness {
 		return ""
 	}
-	return map[string]string{"simplicity": "false", "audit_runs": "6"}[key]
+	return map[string]string{"simplicity": "false", "audit_runs": "6", "metric_mode": string(metrics.PrimarySecondary)}[key]
 }
 
 // skillCases are the usual places of the cases of a target's skill, from the

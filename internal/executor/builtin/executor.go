@@ -63,8 +63,11 @@ func New(setup loop.Setup, shell loop.Executor, notice func(string)) (*Executor,
 	return e, e.findHidden(setup)
 }
 
-// Parts implements [loop.Evaluator].
+// Parts implements [loop.Evaluator]. A study that asks for the mode single has none.
 func (e *Executor) Parts() []metrics.Metric {
+	if e.config.Mode == metrics.Single {
+		return nil
+	}
 	if measured := e.set.Only(cases.Verdict); len(measured.Triggers) == 0 || len(measured.Tasks) == 0 {
 		return nil
 	}

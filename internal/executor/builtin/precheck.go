@@ -99,7 +99,7 @@ func (e *Executor) tryOut(ctx context.Context, job loop.Job, s skill.Skill) (obj
 	whole, empty := scores[0].Metrics, scores[1].Metrics
 	if empty[eval.SkillScore] >= whole[eval.SkillScore] {
 		return []string{fmt.Sprintf("an emptied skill scores %.3g, and the skill itself %.3g, so these cases cannot tell a good skill from none; "+
-			"add cases that a model fails without the skill, or have some drafted: %s", empty[eval.SkillScore], whole[eval.SkillScore], cases.InitCommand(s))}, nil
+			"add cases that a model fails without the skill, or have some drafted: %s", empty[eval.SkillScore], whole[eval.SkillScore], s.Command("init"))}, nil
 	}
 	e.notice(fmt.Sprintf("An emptied skill scores %.3g, against %.3g.", empty[eval.SkillScore], whole[eval.SkillScore]))
 	if len(open.Tasks) > 0 && empty[eval.TaskScore] >= whole[eval.TaskScore] {

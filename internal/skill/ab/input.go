@@ -33,7 +33,7 @@ func inputs(s skill.Skill, regression string) ([]input, error) {
 	}
 	if len(set.Tasks) == 0 {
 		return nil, skill.Refuse("no reference inputs found for %s; write one request in each of %s, put tasks in %s, or have them drafted: %s", s.Title(),
-			filepath.Join(regression, "inputs", "*.md"), filepath.Join(filepath.Dir(s.Path), skill.EvalsDir, "evals.json"), cases.InitCommand(s))
+			filepath.Join(regression, "inputs", "*.md"), filepath.Join(cases.Folder(s), "evals.json"), s.Command("init"))
 	}
 	return labelled(set.Tasks), set.Complete()
 }

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -42,6 +41,9 @@ type Opinion struct {
 	// Better is first, second or tie.
 	Better string `json:"better"`
 	Reason string `json:"reason"`
+	// FirstAdvantage and SecondAdvantage are what each does better, if the judge said.
+	FirstAdvantage  string `json:"first_advantage,omitempty"`
+	SecondAdvantage string `json:"second_advantage,omitempty"`
 }
 
 // Pair is an answer of each side, judged in both orders.
@@ -85,7 +87,7 @@ func judge(ctx context.Context, panel *ask.Panel, rounds []round) error {
 // question holds nothing of either version, nor of which wrote what.
 func question(t cases.Task, one, other sample, repeat int) ask.Question {
 	data := map[string]any{"Exhibit": eval.Exhibit(t), "Task": t, "First": one, "Second": other}
-	form := ask.Object(ask.Sentence("reason"), ask.OneOf("better", first, second, neither))
+	form := ask.Object(ask.Sentence("first_advantage"), ask.Sentence("second_advantage"), ask.Sentence("reason"), ask.OneOf("better", first, second, neither))
 	return ask.Question{System: eval.JudgeRules(), User: ask.Prompt(prompts, "compare", data), Form: form, Repeat: repeat}
 }
 
@@ -94,5 +96,6 @@ func readOpinion(reply gjson.Result) (Opinion, error) {
 	if !ok {
 		return Opinion{}, errors.New(`"better" is not "first", "second" or "tie"`)
 	}
-	return Opinion{better, strings.TrimSpace(reply.Get("reason").String())}, nil
+	text := func(key string) string { return cases.Text(reply.Get(key)) }
+	return Opinion{better, text("reason"), text("first_advantage"), text("second_advantage")}, nil
 }

@@ -3,7 +3,6 @@ package ab
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"autoresearch/internal/skill"
 )
@@ -34,13 +33,12 @@ var (
 	// A sentence that forbids a marker, or makes it optional, does not ask for it.
 	qualifier = regexp.MustCompile(`(?i)\b(no|not|never|avoid|without|instead|or|if|when|unless|optional(ly)?|may)\b|n['’]t\b`)
 	sentence  = regexp.MustCompile(`[.!?]\s|\n`)
-	fence     = regexp.MustCompile("^\\s*(`{3,}|~{3,})\\s*(\\S*)")
 )
 
 // markersAsked are those that a skill's body asks for in plain English, or shows
 // in a fenced Markdown template. Its own headings say nothing of its answers.
 func markersAsked(s skill.Skill) []string {
-	prose, templates := splitTemplates(s.Body)
+	prose, templates := skill.SplitTemplates(s.Body)
 	markers := slices.DeleteFunc(markersIn(skill.ShapeOf(templates)), func(marker string) bool { return marker == code })
 	for _, text := range slices.DeleteFunc(sentence.Split(prose, -1), qualifier.MatchString) {
 		for _, match := range request.FindAllStringSubmatch(text, -1) {
@@ -49,24 +47,4 @@ func markersAsked(s skill.Skill) []string {
 	}
 	slices.Sort(markers)
 	return append([]string{}, slices.Compact(markers)...)
-}
-
-// splitTemplates gives a body's prose, and what its Markdown fences hold.
-func splitTemplates(body string) (prose, templates string) {
-	var outside, inside strings.Builder
-	open, language := "", ""
-	for line := range strings.Lines(body) {
-		switch match := fence.FindStringSubmatch(line); {
-		case open == "" && match != nil:
-			open, language = match[1], strings.ToLower(match[2])
-		case open == "":
-			outside.WriteString(line)
-		case match != nil && strings.HasPrefix(match[1], open) && match[2] == "":
-			open = ""
-			inside.WriteString("\n")
-		case language == "markdown", language == "md":
-			inside.WriteString(line)
-		}
-	}
-	return outside.String(), inside.String()
 }

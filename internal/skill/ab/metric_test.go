@@ -2,8 +2,11 @@ package ab
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"autoresearch/internal/skill"
 	"autoresearch/internal/skill/ask"
@@ -77,4 +80,23 @@ func TestMetricRule(t *testing.T) {
 	if got, want := gain(Metrics{0.5, 1, 0.5}, Metrics{0.25, 3, 1}), (Metrics{0.25, -2, 0.5}); got != want {
 		t.Errorf("the delta is %v, want %v", got, want)
 	}
+}
+
+// FuzzWhatAComparisonReads drives the readers of a skill's body, of an answer and of
+// a judge's reply.
+func FuzzWhatAComparisonReads(f *testing.F) {
+	f.Add("Use headings. It might be in a table.\n```md\n## A\n- b\n```")
+	f.Add(`{"better": "First", "reason": ["a"], "first_advantage": 1}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		asked := markersAsked(skill.Skill{Body: text})
+		if slices.ContainsFunc(asked, func(marker string) bool { return !slices.Contains([]string{headings, table, code, list}, marker) }) {
+			t.Errorf("it asks for %q", asked)
+		}
+		if m := measured(asked, text, text); m.LengthCV != 0 || !(m.HedgeDensity >= 0) {
+			t.Errorf("the same answer twice gives %+v", m)
+		}
+		if opinion, err := readOpinion(gjson.Parse(text)); err == nil && !slices.Contains([]string{first, second, neither}, opinion.Better) {
+			t.Errorf("the judge chose %q", opinion.Better)
+		}
+	})
 }

@@ -84,7 +84,7 @@ func (p *Plan) inputWarnings() (warnings []string) {
 		warnings = append(warnings, p.inputs[at].Where+" repeats an earlier input, which therefore counts more than once; make them differ")
 	}
 	if slices.ContainsFunc(p.inputs, func(in input) bool { return in.ModelLabelled }) {
-		warnings = append(warnings, `some inputs are model-labelled; read them, correct them, and then remove their "label"`)
+		warnings = append(warnings, eval.ModelLabelled)
 	}
 	return warnings
 }
@@ -93,7 +93,7 @@ func (p *Plan) moreInputs() string {
 	if p.inputs[0].Regression {
 		return "add more to " + filepath.Join(p.regression, "inputs")
 	}
-	return "add more tasks to " + filepath.Join(filepath.Dir(p.named.Path), skill.EvalsDir, "evals.json")
+	return "add more tasks to " + filepath.Join(cases.Folder(p.named), "evals.json")
 }
 
 // Estimate says what [Plan.Run] is likely to take.

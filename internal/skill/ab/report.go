@@ -33,17 +33,14 @@ func (r Result) Report() string {
 	return out.String()
 }
 
-// Why is the judge's reason for a pair that went to the input's winner, given when
-// the winner's answer came first.
-func (in Input) Why() string {
-	at := slices.IndexFunc(in.Pairs, func(p Pair) bool { return p.winner() == in.Winner })
-	switch {
-	case in.Winner == Tie || at < 0:
-		return ""
-	case in.Winner == A:
-		return in.Pairs[at].AFirst.Reason
+// Telling is the judge's opinion of a pair that went as the input did, given when
+// the winner's answer came first. In a tie, that is A's.
+func (in Input) Telling() Opinion {
+	pair := in.Pairs[max(0, slices.IndexFunc(in.Pairs, func(p Pair) bool { return p.winner() == in.Winner }))]
+	if in.Winner == B {
+		return pair.BFirst
 	}
-	return in.Pairs[at].BFirst.Reason
+	return pair.AFirst
 }
 
 // recommend says what to do next. moreInputs says where inputs are added.
@@ -63,7 +60,7 @@ func (r Result) recommend(moreInputs string) string {
 	}
 	switch {
 	case r.Verdict == WinnerB:
-		return "Ship Version B. Its lead is more than noise." + review
+		return "Ship Version B. Its lead is more than noise. Once it is in place, `autoresearch skill eval` shows whether a check or a trigger broke." + review
 	case r.Verdict == Regression:
 		return "Do not ship Version B. Its answers are worse by more than noise." + review
 	case r.Reason == tooFewInputs:

@@ -133,7 +133,7 @@ func roundWarnings(rounds []round) (warnings []string) {
 			"in %d of %d pairs the judge chose the same position in both orders, which counts as a tie; if the versions should differ, name a stronger one with --judge-model", byPlace, len(rounds)))
 	}
 	if truncated {
-		warnings = append(warnings, "the endpoint cut some answers off, and they were judged as they stood; raise its limit on tokens")
+		warnings = append(warnings, eval.CutOff)
 	}
 	return warnings
 }

@@ -30,7 +30,11 @@ func writer(r llmtest.Request) llmtest.Reply {
 }
 
 func choose(better string) llmtest.Reply {
-	return llmtest.Text(`{"reason": "It gives\nthe number.", "better": "` + better + `"}`)
+	ofFirst, ofSecond := "A figure.", "Caution."
+	if better == "second" {
+		ofFirst, ofSecond = ofSecond, ofFirst
+	}
+	return llmtest.Text(`{"first_advantage": "` + ofFirst + `", "second_advantage": "` + ofSecond + `", "reason": "It gives\nthe number.", "better": "` + better + `"}`)
 }
 
 // fair prefers the answer that has the number.

@@ -45,7 +45,7 @@ func versions(o Options, named skill.Skill) (a, b skill.Skill, err error) {
 }
 
 func proposal(s skill.Skill) string {
-	return "save the proposed version as a copy, and pass its path: --version-b " + filepath.Join(filepath.Dir(s.Path), "SKILL.proposed.md")
+	return "save the proposed version as a copy, and pass its path: --version-b " + skill.Argument(filepath.Join(filepath.Dir(s.Path), "SKILL.proposed.md"))
 }
 
 // version reads a version. Unless it has a folder of its own it gets base's, so

@@ -13,6 +13,7 @@ import (
 	"autoresearch/internal/capture"
 	"autoresearch/internal/proc"
 	"autoresearch/internal/skill"
+	"autoresearch/internal/skill/cases"
 )
 
 const agentPrefix = "builtin:agent "
@@ -76,8 +77,7 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 	if c.guarded != "" {
 		task.Fence = &proc.Fence{Writable: []string{task.Dir}, Guarded: []string{c.guarded}}
 		if q.Skill != nil { // a candidate could tell it to look the answers up
-			cases, _ := filepath.Abs(filepath.Join(q.Skill.Dir, "evals"))
-			task.Fence.Hidden = []string{cases}
+			task.Fence.Hidden = []string{filepath.Join(q.Skill.Dir, cases.FolderName(*q.Skill))}
 		}
 	}
 	system, user := q.render(c.tools, skillDir)

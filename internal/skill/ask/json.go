@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"autoresearch/internal/skill"
+	"autoresearch/internal/skill/cases"
 )
 
 // JSON asks until the reply holds an object that read accepts. read's error goes
@@ -41,7 +42,7 @@ func conclusion(text string) (last gjson.Result, found bool) {
 	for range mostTried {
 		at := strings.IndexAny(text, "{[")
 		if at < 0 {
-			break
+			return last, last.Exists()
 		}
 		var raw json.RawMessage
 		_ = json.NewDecoder(strings.NewReader(text[at:])).Decode(&raw) // raw stays empty
@@ -50,14 +51,12 @@ func conclusion(text string) (last gjson.Result, found bool) {
 		}
 		text = text[at+max(1, len(raw)):]
 	}
-	return last, last.Exists()
+	return gjson.Result{}, false // the conclusion may lie further on
 }
 
 // Choice reads one of a few words, whatever its case, spaces and hyphens.
 func Choice(value gjson.Result, words ...string) (string, bool) {
-	plain := strings.NewReplacer("-", "_", " ", "_")
-	normal := func(word string) string { return plain.Replace(strings.ToLower(strings.TrimSpace(word))) }
-	at := slices.IndexFunc(words, func(word string) bool { return normal(word) == normal(value.String()) })
+	at := slices.IndexFunc(words, func(word string) bool { return cases.Normal(word) == cases.Normal(value.String()) })
 	if at < 0 {
 		return "", false
 	}

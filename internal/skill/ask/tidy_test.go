@@ -1,6 +1,10 @@
 package ask
 
-import "testing"
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
 
 func TestSloppyRepliesAreReadWhereTheirMeaningIsPlain(t *testing.T) {
 	rating := Object(Sentence("why"), OneOf("first_score", 1, 2))
@@ -45,4 +49,36 @@ func TestWordsAndFractionsAreRead(t *testing.T) {
 	if _, ok := Truth(reply.Get("d")); ok {
 		t.Error("maybe was read")
 	}
+}
+
+func TestAnEarlyObjectIsNoConclusionOfAReplyThatWasNotReadToItsEnd(t *testing.T) {
+	if reply, found := conclusion(`It claims {"n": 5}` + strings.Repeat(" [x]", 1000) + ` I say {"n": 1}`); found {
+		t.Errorf("it took %s", reply.Raw)
+	}
+}
+
+// FuzzAReplyIsTidiedIntoJSON drives the search for a reply's conclusion, the fitting
+// of that to a form, and the readers of its values.
+func FuzzAReplyIsTidiedIntoJSON(f *testing.F) {
+	f.Add("See [1] {here}:\n```json\n{\"Why\": \"x\", \"scores\": {\"First-Score\": \"4/5\"}}\n```")
+	f.Add(`[{"Results": [{"PASSED": "yes"}, 1]}]`)
+	forms := []Form{Object(Sentence("why"), OneOf("first_score", 1, 5)), Object(List("results", 2, Object(OneOf("passed", true, false))))}
+	f.Fuzz(func(t *testing.T, text string) {
+		reply, found := conclusion(text)
+		if !found {
+			return
+		}
+		for _, form := range forms {
+			tidied := form.tidy(reply)
+			if !json.Valid([]byte(tidied.Raw)) {
+				t.Errorf("%q became %q", reply.Raw, tidied.Raw)
+			}
+			if n, ok := Number(tidied.Get("first_score"), 1, 5); ok && !(n >= 1 && n <= 5) {
+				t.Errorf("the score is %g", n)
+			}
+			if truth, ok := Truth(tidied.Get("results.0.passed")); truth && !ok {
+				t.Error("it is true, and unreadable")
+			}
+		}
+	})
 }

@@ -15,9 +15,9 @@ import (
 // attach adds a file, or a folder's files, named from the skill's folder or the
 // case file's. An {path, content} is a file written in place.
 func (l *loader) attach(t *Task, item gjson.Result, caseDir string) error {
-	name, content := strings.ReplaceAll(Text(item), `\`, "/"), field(item, "content")
+	name, content := strings.ReplaceAll(Text(item), `\`, "/"), Field(item, "content")
 	if item.IsObject() {
-		name = Text(field(item, "path", "name"))
+		name = Text(Field(item, "path", "name"))
 	}
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("%q is not a path inside the skill's folder; move the file there", name)
@@ -46,6 +46,9 @@ func (l *loader) attach(t *Task, item gjson.Result, caseDir string) error {
 		}
 		if room -= info.Size(); room < 0 {
 			return fmt.Errorf("%s is larger than %d MiB; attach less", name, maxFileBytes>>20)
+		}
+		if !l.admit(filepath.Join(root, path), 0, info.Size()) {
+			return l.tooLarge
 		}
 		data, err := os.ReadFile(filepath.Join(root, path))
 		t.Files = append(t.Files, skill.File{Path: path, Content: string(data), Executable: info.Mode()&0o100 != 0})

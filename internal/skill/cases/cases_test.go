@@ -165,10 +165,46 @@ func TestTheSplitIsEvenAndSurvivesNewCases(t *testing.T) {
 	equal(t, "a named part, and a twin", []Part{set.Tasks[0].Part, set.Tasks[1].Part, set.Tasks[2].Part}, []Part{Sealed, Verdict, Sealed})
 }
 
+func TestASetAboveALimitIsRefusedForThat(t *testing.T) {
+	many := func(item string, n int) string { return strings.TrimSuffix(strings.Repeat(item+",", n), ",") }
+	for want, files := range map[string]map[string]string{
+		"there are 200000 cases, and the limit is 1000": {"evals/evals.json": "[" + many("{}", 200000) + "]"},
+		"b.md there are 1001 cases": {
+			"evals/trigger.json":                "[" + many("1", 999) + "]",
+			"../../regression/demo/inputs/a.md": "a", "../../regression/demo/inputs/b.md": "b", "../../regression/demo/inputs/c.md": "c",
+		},
+		"over the limit of 8388608": {"evals/evals.json": strings.Repeat(" ", maxFileBytes+1)},
+		"big the cases and their attachments exceed 128 MiB": {
+			"evals/evals.json": "[" + many(`{"prompt": "p", "files": ["big"]}`, 16) + "]", "big": strings.Repeat(" ", maxFileBytes),
+		},
+		"for every case exceed 64 KiB": {"evals/evals.json": `{"checks": {"contains": [` + many(`"a"`, 17000) + `]}, "evals": []}`},
+		"over 100 criteria":            {"evals/evals.json": `[{"prompt": "p", "rubric": [` + many(`"a"`, 101) + `]}]`},
+	} {
+		if _, err := load(t, files); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v, want only %q", err, want)
+		}
+	}
+}
+
+func TestTriggerCasesThatAllExpectOneDecisionAreDoubted(t *testing.T) {
+	yes, no := Trigger{Should: true}, Trigger{}
+	for want, triggers := range map[string][]Trigger{"every": {yes, yes}, "no": {no}, "": {yes, no}} {
+		first, _, _ := strings.Cut(Set{Triggers: triggers}.OneSided(), " ")
+		equal(t, "the warning's first word", first, want)
+	}
+	equal(t, "without any", Set{}.OneSided(), "")
+}
+
 func FuzzTasks(f *testing.F) {
 	f.Add(`{"checks": [{"regex": "a"}], "rubric": ["x"], "evals": [{"prompt": ["p"], "assertions": [{"type": "json"}], "files": ["."]}]}`)
+	f.Add(`[{"id": "a b", "query": "q", "should_trigger": "no", "part": "sealed", "rubric": {"a": {"weight": 2}}, "files": [{"path": "a", "content": ""}]}]`)
+	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		set, _ := load(t, map[string]string{"evals/evals.json": text, "evals/trigger.json": text})
+		l, path := loader{skill: skill.Skill{Dir: dir}}, filepath.Join(dir, "evals.json")
+		l.readFile(path, text, l.readTrigger)
+		l.readFile(path, text, l.readTask)
+		l.deal()
+		set := l.Set
 		for _, task := range set.Tasks {
 			for _, rule := range task.Rules {
 				rule.Check(text)

@@ -15,26 +15,36 @@ import (
 // entry is one case in a JSON file.
 type entry struct {
 	Case
-	// own is the case, and file the object around the list, whose keys are defaults.
+	// own is the case, and file what its file says of every case.
 	own, file gjson.Result
 	path      string
 }
 
 // inherited returns a case's own value, or else its file's.
 func (e entry) inherited(names ...string) gjson.Result {
-	if value := field(e.own, names...); value.Exists() {
+	if value := Field(e.own, names...); value.Exists() {
 		return value
 	}
-	return field(e.file, names...)
+	return Field(e.file, names...)
 }
 
-func (l *loader) readFile(path string, read func(entry) error) {
-	l.note(path)
-	source, err := textfile.Read(path, maxFileBytes)
-	if err != nil {
-		l.faults = append(l.faults, err.Error())
-		return
+// shared is an object with only the keys that a file may set for all its cases, so
+// that no case has to look through the whole file for them.
+func shared(file gjson.Result) (gjson.Result, error) {
+	var pairs []string
+	for _, key := range []string{"checks", "rubric", "label", "paired_with", "session", "source"} {
+		if value := Field(file, key); value.Exists() {
+			pairs = append(pairs, `"`+key+`":`+value.Raw)
+		}
 	}
+	text := "{" + strings.Join(pairs, ",") + "}"
+	if len(text) > maxSharedBytes {
+		return file, fmt.Errorf("its checks, rubric and other keys for every case exceed %d KiB; shorten them", maxSharedBytes>>10)
+	}
+	return gjson.Parse(text), nil
+}
+
+func (l *loader) readFile(path, source string, read func(entry) error) {
 	file, err := Parse(l.shown(path), source)
 	if err != nil {
 		l.faults = append(l.faults, err.Error())
@@ -42,10 +52,17 @@ func (l *loader) readFile(path string, read func(entry) error) {
 	}
 	list := file
 	if !list.IsArray() {
-		list = field(file, "evals", "cases", "queries", "tests", "triggers")
+		list = Field(file, "evals", "cases", "queries", "tests", "triggers")
 	}
 	if !list.IsArray() {
 		l.fault(l.shown(path), errors.New(`it has no list of cases; write [{...}] or {"evals": [{...}]}`))
+		return
+	}
+	if file, err = shared(file); err != nil {
+		l.fault(l.shown(path), err)
+		return
+	}
+	if !l.admit(path, int(list.Get("#").Int()), 0) {
 		return
 	}
 	at := 0
@@ -53,9 +70,9 @@ func (l *loader) readFile(path string, read func(entry) error) {
 		at += max(0, strings.Index(source[at:], own.Raw))
 		e := entry{own: own, file: file, path: path}
 		e.Where = fmt.Sprintf("%s, case %d (line %d)", l.shown(path), i+1, lineAt(source, at))
-		e.ID = l.id(stem(path), cmp.Or(Text(field(own, "id")), fmt.Sprint(i+1)))
-		e.ModelLabelled = normal(e.inherited("label").String()) == "model_labelled"
-		if e.Part, err = parsePart(field(own, "part").String()); !own.IsObject() {
+		e.ID = l.id(stem(path), cmp.Or(Text(Field(own, "id")), fmt.Sprint(i+1)))
+		e.ModelLabelled = Normal(e.inherited("label").String()) == "model_labelled"
+		if e.Part, err = parsePart(Field(own, "part").String()); !own.IsObject() {
 			err = fmt.Errorf("it is %s, and not an object; write {...}", textfile.Line(own.Raw, 40))
 		}
 		if err == nil {
@@ -68,19 +85,19 @@ func (l *loader) readFile(path string, read func(entry) error) {
 }
 
 func (l *loader) readTrigger(e entry) error {
-	t := Trigger{Case: e.Case, Query: Text(field(e.own, "query", "prompt", "input"))}
+	t := Trigger{Case: e.Case, Query: Text(Field(e.own, "query", "prompt", "input"))}
 	if t.Query == "" {
 		return errors.New(`it has no query; add "query": "the user's message"`)
 	}
-	switch should := field(e.own, "should_trigger", "shouldtrigger", "expected"); {
-	case slices.Contains([]string{"true", "yes", "1", "trigger"}, normal(should.String())):
+	switch should := Field(e.own, "should_trigger", "shouldtrigger", "expected"); {
+	case slices.Contains([]string{"true", "yes", "1", "trigger"}, Normal(should.String())):
 		t.Should = true
 	case !should.Exists():
 		return errors.New(`it has no should_trigger; add "should_trigger": true or false`)
-	case !slices.Contains([]string{"false", "no", "0", "no_trigger"}, normal(should.String())):
+	case !slices.Contains([]string{"false", "no", "0", "no_trigger"}, Normal(should.String())):
 		return fmt.Errorf("should_trigger is %s; write true or false", textfile.Line(should.Raw, 40))
 	}
-	t.Edge = field(e.own, "edge").Bool() || normal(field(e.own, "kind", "category").String()) == "edge"
+	t.Edge = Field(e.own, "edge").Bool() || Normal(Field(e.own, "kind", "category").String()) == "edge"
 	l.Triggers = append(l.Triggers, t)
 	return nil
 }

@@ -8,15 +8,16 @@ import (
 	"autoresearch/internal/skill"
 )
 
-// Folder is the skill's evals folder, in the letter case that it has, or where it
-// would be. It is named as the user named the skill.
-func Folder(s skill.Skill) string {
-	name := skill.EvalsDir
+// FolderName is the name of the skill's evals folder, in the letter case that it has.
+func FolderName(s skill.Skill) string {
 	if found := entriesOf(s.Dir, skill.EvalsDir); len(found) > 0 {
-		name = filepath.Base(found[0])
+		return filepath.Base(found[0])
 	}
-	return filepath.Join(filepath.Dir(s.Path), name)
+	return skill.EvalsDir
 }
+
+// Folder is where that folder is or would be, named as the user named the skill.
+func Folder(s skill.Skill) string { return filepath.Join(filepath.Dir(s.Path), FolderName(s)) }
 
 // RegressionDir is .claude/regression/<skill> in the nearest folder above the
 // skill that has it. Failing that, it is where it would be in the skill's project.

@@ -10,14 +10,14 @@ import (
 	"autoresearch/internal/skill"
 )
 
-// field returns the first of these keys that an object has, in any letter case.
-func field(object gjson.Result, names ...string) (value gjson.Result) {
+// Field returns the first of these keys that an object has, in any letter case.
+func Field(object gjson.Result, names ...string) (value gjson.Result) {
 	if !object.IsObject() {
 		return value
 	}
 	for _, name := range names {
 		object.ForEach(func(key, candidate gjson.Result) bool {
-			if normal(key.Str) == name && candidate.Type != gjson.Null {
+			if Normal(key.Str) == name && candidate.Type != gjson.Null {
 				value = candidate
 			}
 			return !value.Exists()
@@ -29,8 +29,9 @@ func field(object gjson.Result, names ...string) (value gjson.Result) {
 	return value
 }
 
-func normal(word string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(word)))
+// Normal spells a key or a word in lower case, with underscores between its parts.
+func Normal(word string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_"), " ", "_")
 }
 
 // Text reads a string, or a list of lines.

@@ -3,7 +3,6 @@ package cases
 import (
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"autoresearch/internal/skill"
@@ -34,6 +33,9 @@ func LintFile(path string) Lint {
 	if err := set.Complete(); err != nil {
 		l.Warnings = append(l.Warnings, strings.Split(err.Error(), "\n")...)
 	}
+	if warning := set.OneSided(); warning != "" {
+		l.Warnings = append(l.Warnings, warning)
+	}
 	return l
 }
 
@@ -49,13 +51,4 @@ func (l Lint) Write(w io.Writer) {
 	for _, text := range l.Warnings {
 		fmt.Fprintln(w, "  warning:", textfile.Printable(text))
 	}
-}
-
-// InitCommand is the command that drafts cases for a skill.
-func InitCommand(s skill.Skill) string {
-	path := filepath.Dir(s.Path)
-	if strings.ContainsAny(path, " '\"$&;()") {
-		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return "autoresearch skill init " + path + " --model MODEL"
 }

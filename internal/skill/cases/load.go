@@ -14,6 +14,10 @@ import (
 
 const (
 	maxFileBytes = 8 << 20
+	// maxSetBytes is for all case files and attachments, which are held in memory.
+	maxSetBytes = 128 << 20
+	// maxSharedBytes is for what a file says of all its cases, since each gets a copy.
+	maxSharedBytes = 64 << 10
 	// maxCases is as many as a run's CASE lines may have.
 	maxCases = 1000
 )
@@ -27,29 +31,29 @@ func All() Kinds { return Kinds{true, true} }
 // Load reads a skill's cases. Its error names every bad case, by file and position.
 func Load(s skill.Skill, kinds Kinds) (Set, error) {
 	l := loader{skill: s}
+	readEach := func(dir, pattern string, read func(path, text string)) {
+		for _, path := range entriesOf(dir, pattern) {
+			if text, ok := l.read(path); ok {
+				read(path, text)
+			}
+		}
+	}
 	if evals := entriesOf(s.Dir, skill.EvalsDir); len(evals) > 0 {
 		l.Paths = evals[:1]
 		if kinds.Triggers {
-			for _, path := range entriesOf(evals[0], "trigger*.json") {
-				l.readFile(path, l.readTrigger)
-			}
+			readEach(evals[0], "trigger*.json", func(path, text string) { l.readFile(path, text, l.readTrigger) })
 		}
 		if kinds.Tasks {
-			for _, path := range entriesOf(evals[0], "evals*.json") {
-				l.readFile(path, l.readTask)
-			}
+			readEach(evals[0], "evals*.json", func(path, text string) { l.readFile(path, text, l.readTask) })
 		}
 	}
 	if dir := RegressionDir(s); kinds.Tasks {
 		l.note(dir)
 		l.note(filepath.Join(dir, "inputs"))
-		for _, path := range entriesOf(filepath.Join(dir, "inputs"), "*.md") {
-			l.note(path)
-			l.readInput(path)
-		}
+		readEach(filepath.Join(dir, "inputs"), "*.md", l.readInput)
 	}
-	if l.Len() > maxCases {
-		l.faults = append(l.faults, fmt.Sprintf("there are %d cases, and the limit is %d; remove some", l.Len(), maxCases))
+	if l.tooLarge != nil {
+		return Set{Paths: l.Paths}, l.tooLarge
 	}
 	l.deal()
 	return l.Set, refusal(l.faults)
@@ -71,7 +75,7 @@ func Require(s skill.Skill, kinds Kinds) (Set, error) {
 	if kinds.Tasks {
 		places = append(places, "evals/evals.json", ".claude/regression/"+s.Title()+"/inputs/*.md")
 	}
-	return set, skill.Refuse("%s has no cases in %s; write some, or have them drafted: %s", s.Title(), strings.Join(places, " or "), InitCommand(s))
+	return set, skill.Refuse("%s has no cases in %s; write some, or have them drafted: %s", s.Title(), strings.Join(places, " or "), s.Command("init"))
 }
 
 func refusal(faults []string) error {
@@ -91,6 +95,37 @@ type loader struct {
 	skill  skill.Skill
 	ids    map[string]bool
 	faults []string
+	// cases and bytes count what was met, good or bad. Nothing more is read once
+	// either has set tooLarge.
+	cases    int
+	bytes    int64
+	tooLarge error
+}
+
+// admit counts what is about to be read from path, and reports whether the set is
+// still within its limits.
+func (l *loader) admit(path string, cases int, bytes int64) bool {
+	switch l.cases, l.bytes = l.cases+cases, l.bytes+bytes; {
+	case l.tooLarge != nil:
+	case l.cases > maxCases:
+		l.tooLarge = skill.Refuse("with %s there are %d cases, and the limit is %d; remove some", l.shown(path), l.cases, maxCases)
+	case l.bytes > maxSetBytes:
+		l.tooLarge = skill.Refuse("with %s the cases and their attachments exceed %d MiB, counting a file for each case that has it; attach less", l.shown(path), maxSetBytes>>20)
+	}
+	return l.tooLarge == nil
+}
+
+// read returns the text of a file of cases.
+func (l *loader) read(path string) (text string, ok bool) {
+	if l.tooLarge != nil {
+		return "", false
+	}
+	l.note(path)
+	text, err := textfile.Read(path, maxFileBytes)
+	if err != nil {
+		l.faults = append(l.faults, err.Error())
+	}
+	return text, err == nil && l.admit(path, 0, int64(len(text)))
 }
 
 func (l *loader) fault(where string, err error) { l.faults = append(l.faults, where+": "+err.Error()) }
@@ -129,13 +164,9 @@ func (l *loader) id(source, name string) string {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-func (l *loader) readInput(path string) {
-	text, err := textfile.Read(path, maxFileBytes)
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = errors.New("it is empty; write the request in it, or remove it")
-	}
-	if err != nil {
-		l.fault(l.shown(path), err)
+func (l *loader) readInput(path, text string) {
+	if l.admit(path, 1, 0); strings.TrimSpace(text) == "" {
+		l.fault(l.shown(path), errors.New("it is empty; write the request in it, or remove it"))
 		return
 	}
 	l.Tasks = append(l.Tasks, Task{

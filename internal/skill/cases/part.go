@@ -25,7 +25,7 @@ func allParts() []Part { return []Part{Practice, Verdict, Sealed} }
 
 // parsePart reads a part's name. The empty text is no part.
 func parsePart(name string) (Part, error) {
-	if part := Part(normal(name)); part == "" || slices.Contains(allParts(), part) {
+	if part := Part(Normal(name)); part == "" || slices.Contains(allParts(), part) {
 		return part, nil
 	}
 	return "", fmt.Errorf("%q is not a part; write practice, verdict or sealed", name)

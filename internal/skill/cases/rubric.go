@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const maxCriteria = 100
+
 // Rubric is what a judge rates an answer on, each from 1 to 5.
 type Rubric []Criterion
 
@@ -43,7 +45,7 @@ func parseRubric(value gjson.Result) (rubric Rubric, err error) {
 	switch {
 	case !value.Exists(), value.Type == gjson.True:
 		return DefaultRubric(), nil
-	case value.Type == gjson.False, normal(value.Str) == "none":
+	case value.Type == gjson.False, Normal(value.Str) == "none":
 		return nil, nil
 	case value.Type == gjson.String && Text(value) != "":
 		return Rubric{{"quality", 1, Text(value)}}, nil
@@ -51,22 +53,24 @@ func parseRubric(value gjson.Result) (rubric Rubric, err error) {
 		return nil, errors.New(`write weights such as {"accuracy": 70, "tone": 30}, or false for none`)
 	}
 	value.ForEach(func(key, item gjson.Result) bool {
-		c, weight := Criterion{Name: key.Str, Weight: 1, Meaning: Text(field(item, "description"))}, field(item, "weight")
+		c, weight := Criterion{Name: key.Str, Weight: 1, Meaning: Text(Field(item, "description"))}, Field(item, "weight")
 		switch {
 		case value.IsArray() && item.Type == gjson.String:
 			c.Name, c.Meaning = fmt.Sprint("criterion_", len(rubric)+1), Text(item)
 		case value.IsArray():
-			c.Name = Text(field(item, "name"))
+			c.Name = Text(Field(item, "name"))
 		case !item.IsObject():
 			weight = item
 		}
-		if c.Name = normal(c.Name); weight.Exists() {
+		if c.Name = Normal(c.Name); weight.Exists() {
 			c.Weight = weight.Float()
 		}
 		if c.Name == "summary" { // that key of a judge's reply is taken
 			c.Name = "summary_quality"
 		}
 		switch {
+		case len(rubric) == maxCriteria:
+			err = fmt.Errorf("it has over %d criteria; remove some", maxCriteria)
 		case c.Name == "" || slices.ContainsFunc(rubric, func(other Criterion) bool { return other.Name == c.Name }):
 			err = fmt.Errorf("criterion %d needs a name of its own", len(rubric)+1)
 		case !(c.Weight > 0) || c.Weight > math.MaxFloat32:

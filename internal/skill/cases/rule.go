@@ -34,10 +34,10 @@ func ruleKind(word string) string {
 		"min_words": "min_length", "max_words": "max_length", "heading": "headings", "min_headings": "headings",
 		"matches": "regex", "is_json": "json", "valid_json": "json", "command": Script,
 	}
-	if kind, ok := others[normal(word)]; ok {
+	if kind, ok := others[Normal(word)]; ok {
 		return kind
 	}
-	return normal(word)
+	return Normal(word)
 }
 
 func isRuleKind(word string) bool { return slices.Contains(ruleKinds(), ruleKind(word)) }
@@ -64,11 +64,11 @@ func parseRules(object gjson.Result) (rules []Rule, err error) {
 		}
 		return true
 	}
-	switch kind := field(object, "type"); {
+	switch kind := Field(object, "type"); {
 	case !object.IsObject():
 		err = errors.New(`write an object such as {"min_length": 300, "code_block": true}`)
 	case kind.Exists():
-		add(kind.String(), field(object, "value"))
+		add(kind.String(), Field(object, "value"))
 	default:
 		object.ForEach(func(key, value gjson.Result) bool { return add(key.Str, value) })
 	}

@@ -105,3 +105,17 @@ func (s Set) Describe(id string) string {
 
 // Room is how many more cases the set may have.
 func (s Set) Room() int { return maxCases - s.Len() }
+
+// OneSided is a warning if the trigger cases all expect one decision, and otherwise "".
+func (s Set) OneSided() string {
+	has := func(should bool) bool {
+		return slices.ContainsFunc(s.Triggers, func(t Trigger) bool { return t.Should == should })
+	}
+	switch {
+	case has(true) == has(false):
+		return ""
+	case has(true):
+		return `every trigger case should trigger, so a description that always does gets full marks; add nearby requests with "should_trigger": false`
+	}
+	return `no trigger case should trigger, so a description that never does gets full marks; add requests with "should_trigger": true`
+}

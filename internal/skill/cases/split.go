@@ -22,7 +22,7 @@ func Split(s skill.Skill) (Set, error) {
 	for _, part := range allParts() {
 		if set.Only(part).Len() == 0 {
 			return set, skill.Refuse("the set is too small to decide: of its %d cases, none is left for the %s part. Write about %d, or have more drafted: %s",
-				set.Len(), part, enough*len(allParts()), InitCommand(s))
+				set.Len(), part, enough*len(allParts()), s.Command("init"))
 		}
 	}
 	return set, nil
@@ -38,7 +38,7 @@ func (s Set) Doubts(of skill.Skill) (doubts []string) {
 	measured := s.Only(Verdict)
 	if fewest := min(measured.Len(), s.Only(Sealed).Len()); fewest < enough {
 		doubts = append(doubts, fmt.Sprintf("the set is too small to decide whether a gain holds beyond these cases: a part has %d, and needs %d. Have more drafted: %s",
-			fewest, enough, InitCommand(of)))
+			fewest, enough, of.Command("init")))
 	}
 	if len(measured.Triggers) == 0 {
 		doubts = append(doubts, "there is no trigger case for the verdict, so the description stays as it is.")

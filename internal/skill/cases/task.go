@@ -15,21 +15,21 @@ import (
 
 func (l *loader) readTask(e entry) (err error) {
 	t := Task{
-		Case: e.Case, Name: Text(field(e.own, "name")),
-		Prompt: Text(field(e.own, "prompt", "query", "input")), Expected: Text(field(e.own, "expected_output", "expected")),
+		Case: e.Case, Name: Text(Field(e.own, "name")),
+		Prompt: Text(Field(e.own, "prompt", "query", "input")), Expected: Text(Field(e.own, "expected_output", "expected")),
 		PairedWith: Text(e.inherited("paired_with", "session", "source")),
 	}
 	if t.Prompt == "" {
 		return errors.New(`it has no prompt; add "prompt": "the user's request"`)
 	}
 	for _, key := range []string{"expectations", "assertions"} {
-		for i, item := range field(e.own, key).Array() {
+		for i, item := range Field(e.own, key).Array() {
 			if err := t.addAssertion(item); err != nil {
 				return fmt.Errorf("item %d of %s: %w", i+1, key, err)
 			}
 		}
 	}
-	for _, checks := range slices.Concat(field(e.file, "checks").Array(), field(e.own, "checks").Array()) {
+	for _, checks := range slices.Concat(Field(e.file, "checks").Array(), Field(e.own, "checks").Array()) {
 		rules, err := parseRules(checks)
 		if err != nil {
 			return fmt.Errorf("checks: %w", err)
@@ -42,7 +42,7 @@ func (l *loader) readTask(e entry) (err error) {
 	if len(t.Assertions)+len(t.Rules)+len(t.Rubric) == 0 {
 		return errors.New("nothing grades it; add assertions or checks, or leave the rubric on")
 	}
-	for _, name := range field(e.own, "files").Array() {
+	for _, name := range Field(e.own, "files").Array() {
 		if err := l.attach(&t, name, filepath.Dir(e.path)); err != nil {
 			return fmt.Errorf("files: %w", err)
 		}
@@ -69,11 +69,11 @@ func (l *loader) noteScripts(rules []Rule) {
 
 // addAssertion takes a sentence, an {id, text}, or a rule written as {type, value}.
 func (t *Task) addAssertion(item gjson.Result) error {
-	kind, sentence := field(item, "type").String(), Text(field(item, "text", "description", "assertion"))
+	kind, sentence := Field(item, "type").String(), Text(Field(item, "text", "description", "assertion"))
 	if item.Type == gjson.String {
 		sentence = Text(item)
 	}
-	if kind != "" && (sentence == "" || isRuleKind(kind) && field(item, "value").Exists()) {
+	if kind != "" && (sentence == "" || isRuleKind(kind) && Field(item, "value").Exists()) {
 		rules, err := parseRules(item)
 		t.Rules = append(t.Rules, rules...)
 		return err

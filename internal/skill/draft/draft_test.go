@@ -257,3 +257,20 @@ func TestRefusalsCostNothing(t *testing.T) {
 		}
 	}
 }
+
+func FuzzADraftedCaseIsUsable(f *testing.F) {
+	f.Add(`{"cases": [{"message": "Plan it", "should_trigger": "no", "assertions": ["a", {"text": "b"}]}, "..."]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, kind := range []string{positive, negative, edge, task} {
+			proposals, err := readProposals(gjson.Parse(text), kind)
+			if (err == nil) != (len(proposals) > 0) {
+				t.Errorf("%d %s cases, and the error %v", len(proposals), kind, err)
+			}
+			for _, p := range proposals {
+				if key(p.request) == "" || (kind == task) != (len(p.assertions) > 0) || kind != edge && p.should != (kind == positive) {
+					t.Errorf("%+v", p)
+				}
+			}
+		}
+	})
+}

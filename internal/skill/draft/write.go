@@ -137,12 +137,11 @@ func (r Result) Write(w io.Writer, s skill.Skill) {
 	if r.TaskFile != "" {
 		fmt.Fprintf(w, "Wrote %s: %d task cases, with assertions\n", textfile.Printable(r.TaskFile), r.Drafted[task])
 	}
-	again := textfile.Printable(cases.InitCommand(s))
 	fmt.Fprintf(w, `The skill now has %d trigger and %d task cases.
 
 The new cases and their labels are a model's, and may be wrong. Read each one,
 correct it, and then remove its "label": %q. Next:
   %s
 For more cases, run this again. It adds files, and changes none.
-`, r.Triggers, r.Tasks, modelLabelled, strings.Replace(again, "skill init", "skill eval", 1))
+`, r.Triggers, r.Tasks, modelLabelled, s.Command("eval"))
 }

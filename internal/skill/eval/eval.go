@@ -19,6 +19,12 @@ var prompts embed.FS
 //go:embed prompts/distractors.txt
 var distractors string
 
+// The warnings that the evaluations share.
+const (
+	CutOff        = "the endpoint cut some answers off, and they were graded as they stood; raise its limit on tokens"
+	ModelLabelled = `some cases are model-labelled; read them, correct them, and then remove their "label"`
+)
+
 // Options say how to evaluate.
 type Options struct {
 	// Predict asks whether the skill would trigger, where the default is to have
@@ -129,6 +135,9 @@ func (e *evaluation) conclude(r *Result) {
 	if len(r.Triggers) > 0 {
 		r.Matrix = new(matrixOf(r.Triggers))
 	}
+	if warning := e.set.OneSided(); warning != "" {
+		r.Warnings = append(r.Warnings, warning)
+	}
 	if len(r.Tasks) > 0 {
 		r.Subject, r.Warnings = e.panel.Subject.Name(), append(r.Warnings, e.skill.References().Warnings...)
 	}
@@ -139,11 +148,11 @@ func (e *evaluation) conclude(r *Result) {
 		}
 	}
 	if slices.ContainsFunc(r.Tasks, func(a Attempt) bool { return a.Answer.Truncated }) {
-		r.Warnings = append(r.Warnings, "the endpoint cut some answers off, and they were graded as they stood; raise its limit on tokens")
+		r.Warnings = append(r.Warnings, CutOff)
 	}
 	if slices.ContainsFunc(r.Tasks, func(a Attempt) bool { return a.ModelLabelled }) ||
 		slices.ContainsFunc(r.Triggers, func(d Decision) bool { return d.ModelLabelled }) {
-		r.Warnings = append(r.Warnings, `some cases are model-labelled; read them, correct them, and then remove their "label"`)
+		r.Warnings = append(r.Warnings, ModelLabelled)
 	}
 	r.Metrics, r.Usage = r.measure(skill.Tokens(e.skill.Text)), e.panel.Usage()
 }

@@ -68,8 +68,8 @@ func TestTheMatrixGivesItsRates(t *testing.T) {
 	result.WriteMetrics(&out, MetricNames())
 	contains(t, out.String(), "METRIC trigger_precision=0.916667\n", "METRIC trigger_f1=0.956522\n", "!task_")
 
-	if silent, idle := (Matrix{TrueNegatives: 5, FalseNegatives: 1}), (Matrix{TrueNegatives: 5}); silent.Precision()+silent.F1() != 0 || idle.F1() != 1 {
-		t.Errorf("never firing: precision %v and F1 %v; with nothing to fire on: F1 %v", silent.Precision(), silent.F1(), idle.F1())
+	if silent, idle := (Matrix{TrueNegatives: 5, FalseNegatives: 1}), (Matrix{TrueNegatives: 5}); silent.precision()+silent.f1() != 0 || idle.f1() != 1 {
+		t.Errorf("never firing: precision %v and F1 %v; with nothing to fire on: F1 %v", silent.precision(), silent.f1(), idle.f1())
 	}
 }
 
@@ -132,4 +132,29 @@ func TestAJudgementMustCoverEveryAssertionWithEvidence(t *testing.T) {
 			t.Errorf("%s: %v, want %s", results, err, want)
 		}
 	}
+}
+
+func TestAPoorF1SaysWhatTheDescriptionLacks(t *testing.T) {
+	for m, want := range map[Matrix][]string{
+		{9, 0, 1, 1}: {"!F1"}, {4, 4, 4, 0}: {"not for", "!call for it"}, {4, 4, 0, 4}: {"!not for", "call for it"}, {4, 4, 4, 4}: {"not for, and", "call for it"},
+	} {
+		contains(t, m.advice(), want...)
+	}
+}
+
+func FuzzAGradeIsWholeOrRefused(f *testing.F) {
+	f.Add(`{"results": [{"id": 2, "passed": "no"}, {"id": "1", "passed": true, "evidence": "e"}], "a": {"score": "4/5"}, "b": 1}`)
+	assertions, rubric := []string{"one", "two"}, cases.Rubric{{Name: "a", Weight: 3}, {Name: "b", Weight: 1}}
+	f.Fuzz(func(t *testing.T, text string) {
+		checks, _ := readChecks(gjson.Parse(text), assertions)
+		for i, check := range checks {
+			if check.Text != assertions[i] || check.Passed && check.Evidence == "" {
+				t.Errorf("check %d is %+v", i, check)
+			}
+		}
+		grade, err := readRatings(gjson.Parse(text), rubric)
+		if score := rubric.Score(grade.Ratings); err == nil && !(score >= 1 && score <= 5) {
+			t.Errorf("the score is %g", score)
+		}
+	})
 }

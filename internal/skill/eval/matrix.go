@@ -1,5 +1,10 @@
 package eval
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Matrix counts decisions by what was expected and what happened.
 type Matrix struct {
 	TruePositives  int `json:"tp"`
@@ -24,6 +29,8 @@ func matrixOf(decisions []Decision) (m Matrix) {
 	return m
 }
 
+func (m Matrix) right() int { return m.TruePositives + m.TrueNegatives }
+
 // rate is right's share of right and wrong. Where there is neither, it is 1 if no
 // decision at all was wrong, so that a skill that never fires is not precise.
 func (m Matrix) rate(right, wrong int) float64 {
@@ -36,16 +43,32 @@ func (m Matrix) rate(right, wrong int) float64 {
 	return 0
 }
 
-// Accuracy is the share of decisions that were right.
-func (m Matrix) Accuracy() float64 {
-	return m.rate(m.TruePositives+m.TrueNegatives, m.FalsePositives+m.FalseNegatives)
+// accuracy is the share of decisions that were right.
+func (m Matrix) accuracy() float64 {
+	return m.rate(m.right(), m.FalsePositives+m.FalseNegatives)
 }
 
-// Precision is the share of triggers that were wanted.
-func (m Matrix) Precision() float64 { return m.rate(m.TruePositives, m.FalsePositives) }
+// precision is the share of triggers that were wanted.
+func (m Matrix) precision() float64 { return m.rate(m.TruePositives, m.FalsePositives) }
 
-// Recall is the share of wanted triggers that happened.
-func (m Matrix) Recall() float64 { return m.rate(m.TruePositives, m.FalseNegatives) }
+// recall is the share of wanted triggers that happened.
+func (m Matrix) recall() float64 { return m.rate(m.TruePositives, m.FalseNegatives) }
 
-// F1 is the harmonic mean of precision and recall.
-func (m Matrix) F1() float64 { return m.rate(2*m.TruePositives, m.FalsePositives+m.FalseNegatives) }
+// f1 is the harmonic mean of precision and recall.
+func (m Matrix) f1() float64 { return m.rate(2*m.TruePositives, m.FalsePositives+m.FalseNegatives) }
+
+// advice says what a description with a poor F1 lacks, or is "".
+func (m Matrix) advice() string {
+	const goodF1 = 0.9
+	var lacks []string
+	if m.FalsePositives > 0 {
+		lacks = append(lacks, "which nearby requests the skill is not for")
+	}
+	if m.FalseNegatives > 0 {
+		lacks = append(lacks, "which kinds of request call for it")
+	}
+	if m.f1() >= goodF1 {
+		return ""
+	}
+	return fmt.Sprintf("F1 is below %g. Start with the description: say %s.", goodF1, strings.Join(lacks, ", and "))
+}

@@ -31,13 +31,19 @@ func (r Result) WriteReport(w io.Writer) {
 
 func (r Result) writeTriggers(w io.Writer) {
 	m := *r.Matrix
-	fmt.Fprintf(w, "\nTriggers: %d of %d right\n", m.TruePositives+m.TrueNegatives, len(r.Triggers))
+	fmt.Fprintf(w, "\nTriggers: %d of %d right\n", m.right(), len(r.Triggers))
 	fmt.Fprintf(w, "                 triggered  did not\n")
 	fmt.Fprintf(w, "  should trigger %9s %8s\n", fmt.Sprint("TP=", m.TruePositives), fmt.Sprint("FN=", m.FalseNegatives))
 	fmt.Fprintf(w, "  should not     %9s %8s\n", fmt.Sprint("FP=", m.FalsePositives), fmt.Sprint("TN=", m.TrueNegatives))
-	fmt.Fprintf(w, "  Accuracy %.0f%%, recall %.0f%%, precision %.0f%%, F1 %.2f\n", 100*m.Accuracy(), 100*m.Recall(), 100*m.Precision(), m.F1())
+	fmt.Fprintf(w, "  Accuracy %.0f%%, recall %.0f%%, precision %.0f%%, F1 %.2f\n", 100*m.accuracy(), 100*m.recall(), 100*m.precision(), m.f1())
+	if edges := slices.DeleteFunc(slices.Clone(r.Triggers), func(d Decision) bool { return !d.Edge }); len(edges) > 0 {
+		fmt.Fprintf(w, "  Edge cases: %d of %d right\n", matrixOf(edges).right(), len(edges))
+	}
+	if advice := m.advice(); advice != "" {
+		fmt.Fprintln(w, " ", advice)
+	}
 	for _, d := range r.Triggers {
-		if d.Right() {
+		if d.right() {
 			continue
 		}
 		what := "triggered, and should not have"

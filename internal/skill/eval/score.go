@@ -29,11 +29,11 @@ func (r Result) measure(tokens int) map[string]float64 {
 	samples := map[string][]float64{SkillTokens: {float64(tokens)}}
 	add := func(name string, value float64) { samples[name] = append(samples[name], value) }
 	if m := r.Matrix; m != nil {
-		add("trigger_accuracy", m.Accuracy())
-		add("trigger_precision", m.Precision())
-		add("trigger_recall", m.Recall())
-		add(TriggerF1, m.F1())
-		add(SkillScore, m.F1())
+		add("trigger_accuracy", m.accuracy())
+		add("trigger_precision", m.precision())
+		add("trigger_recall", m.recall())
+		add(TriggerF1, m.f1())
+		add(SkillScore, m.f1())
 	}
 	for _, a := range r.Tasks {
 		if add(TaskScore, a.Score); len(a.Checks) > 0 {
@@ -62,7 +62,7 @@ func means(samples map[string][]float64) map[string]float64 {
 func (r Result) caseScores() map[string]float64 {
 	samples := map[string][]float64{}
 	for _, d := range r.Triggers {
-		samples[d.ID] = append(samples[d.ID], map[bool]float64{true: 1}[d.Right()])
+		samples[d.ID] = append(samples[d.ID], map[bool]float64{true: 1}[d.right()])
 	}
 	for _, a := range r.Tasks {
 		samples[a.ID] = append(samples[a.ID], a.Score)

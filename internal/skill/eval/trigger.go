@@ -26,8 +26,8 @@ type Decision struct {
 	Reasoning string `json:"reasoning"`
 }
 
-// Right reports whether the decision is the expected one.
-func (d Decision) Right() bool { return d.Triggered == d.Should }
+// right reports whether the decision is the expected one.
+func (d Decision) right() bool { return d.Triggered == d.Should }
 
 // listing is what an agent knows of a skill that it has not loaded.
 type listing struct{ Name, Description string }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autoresearch/internal/skill/eval"
 )
 
 // The findings.
@@ -100,7 +102,7 @@ func (r *record) warnings() (warnings []string) {
 		warnings = append(warnings, "these files were searched for copied text, but did not fit in the judge's leak check: "+strings.Join(r.Unread, ", "))
 	}
 	if truncated {
-		warnings = append(warnings, "the endpoint cut some answers off, and they were graded as they stood; raise its limit on tokens")
+		warnings = append(warnings, eval.CutOff)
 	}
 	if modelLabelled {
 		warnings = append(warnings, `some tasks are model-labelled, and tasks drafted from a skill tend to flatter it; read them, correct them, and then remove their "label"`)

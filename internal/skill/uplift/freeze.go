@@ -113,7 +113,7 @@ func frozenPath(s skill.Skill) string { return filepath.Join(home(s), "frozen.js
 // readFrozen returns the set in force, which has no hash if there is none. If its
 // file is gone, the latest saved run still knows it.
 func readFrozen(s skill.Skill) (frozen frozenSet, err error) {
-	text, err := textfile.Read(frozenPath(s), maxRecordBytes)
+	text, err := textfile.Read(frozenPath(s), maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		for _, dir := range slices.Backward(savedRuns(s)) {
 			if r, err := readRecord(s, dir); err == nil {

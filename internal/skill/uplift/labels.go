@@ -18,6 +18,8 @@ import (
 	"autoresearch/internal/textfile"
 )
 
+const maxLabels = 1000
+
 // labels is a calibration file, ready to be graded.
 type labels struct {
 	path   string
@@ -39,7 +41,7 @@ type label struct {
 // readLabels reads the named file, or else the usual one if it exists.
 func readLabels(s skill.Skill, named string, tasks []cases.Task) (labels, error) {
 	l := labels{path: cmp.Or(named, filepath.Join(home(s), "calibration.json"))}
-	text, err := textfile.Read(l.path, maxRecordBytes)
+	text, err := textfile.Read(l.path, maxFileBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && named != "":
 		return l, skill.Refuse("there is no %s; correct --calibration, or leave it out to have a file written for you to label", named)
@@ -48,17 +50,24 @@ func readLabels(s skill.Skill, named string, tasks []cases.Task) (labels, error)
 	case err != nil:
 		return l, skill.Refuse("%v", err)
 	}
+	return parseLabels(l.path, text, tasks)
+}
+
+func parseLabels(path, text string, tasks []cases.Task) (labels, error) {
+	l := labels{path: path, exists: true}
 	list, err := cases.Parse(l.path, text)
 	if err != nil {
 		return l, err
 	}
 	if !list.IsArray() {
-		list = list.Get("answers")
+		list = cases.Field(list, "answers")
 	}
 	if !list.IsArray() {
 		return l, skill.Refuse(`%s has no list of answers; write [{"request": "...", "answer": "...", "label": 1}]`, l.path)
 	}
-	l.exists = true
+	if count := list.Get("#").Int(); count > maxLabels {
+		return l, skill.Refuse("%s has %d answers, and the limit is %d; remove some", l.path, count, maxLabels)
+	}
 	alone := map[string]*match{}
 	for i, item := range list.Array() {
 		if err := l.add(i+1, item, tasks, alone); err != nil {
@@ -75,11 +84,11 @@ func (l *labels) add(number int, item gjson.Result, tasks []cases.Task, alone ma
 	if err != nil {
 		return err
 	}
-	answer := generation{Answer: ask.Answer{Text: cases.Text(item.Get("answer"))}}
+	answer := generation{Answer: ask.Answer{Text: cases.Text(cases.Field(item, "answer"))}}
 	if answer.Text == "" {
 		return errors.New(`it has no text; add "answer": "what the assistant said"`)
 	}
-	if checks := item.Get("checks"); checks.Exists() && json.Unmarshal([]byte(checks.Raw), &answer.Checks) != nil {
+	if checks := cases.Field(item, "checks"); checks.Exists() && json.Unmarshal([]byte(checks.Raw), &answer.Checks) != nil {
 		return errors.New(`"checks" is not a list of {"text", "passed", "evidence"}; correct it, or remove it`)
 	}
 	key, place := digest(task), 1
@@ -90,7 +99,7 @@ func (l *labels) add(number int, item gjson.Result, tasks []cases.Task, alone ma
 		alone[key] = m
 	}
 	m.answers[place] = answer
-	value := item.Get("label")
+	value := cases.Field(item, "label")
 	if strings.TrimSpace(value.String()) == "" {
 		l.empty++
 		return nil
@@ -111,7 +120,7 @@ func (l *labels) add(number int, item gjson.Result, tasks []cases.Task, alone ma
 // taskOf is the task that an entry answers. If the set has no such request any
 // more, the entry's own words serve, so that labels outlive their tasks.
 func taskOf(item gjson.Result, tasks []cases.Task) (cases.Task, error) {
-	id, request := item.Get("task").String(), cases.Text(item.Get("request"))
+	id, request := cases.Field(item, "task").String(), cases.Text(cases.Field(item, "request"))
 	for _, is := range []func(cases.Task) bool{
 		func(t cases.Task) bool { return t.ID == id && (request == "" || t.Prompt == request) },
 		func(t cases.Task) bool { return t.Prompt == request },
@@ -123,8 +132,8 @@ func taskOf(item gjson.Result, tasks []cases.Task) (cases.Task, error) {
 	if request == "" {
 		return cases.Task{}, fmt.Errorf(`it names no request; add "request": "what the user asked", or a task's id such as "task": %q`, tasks[0].ID)
 	}
-	t := cases.Task{Prompt: request, Expected: cases.Text(item.Get("expected_output"))}
-	for _, assertion := range item.Get("assertions").Array() {
+	t := cases.Task{Prompt: request, Expected: cases.Text(cases.Field(item, "expected_output"))}
+	for _, assertion := range cases.Field(item, "assertions").Array() {
 		t.Assertions = append(t.Assertions, assertion.String())
 	}
 	return t, nil

@@ -23,6 +23,8 @@ const (
 	recordName     = "generations.json"
 	recordVersion  = 1
 	maxRecordBytes = 1 << 30
+	// maxFileBytes is for the files that hold no whole run: the labels and the freeze.
+	maxFileBytes = 64 << 20
 )
 
 // record is all that is settled before grading, and enough to grade again.
@@ -146,7 +148,7 @@ func readRecord(s skill.Skill, dir string) (*record, error) {
 	path, r := filepath.Join(dir, recordName), new(record)
 	text, err := textfile.Read(path, maxRecordBytes)
 	if runs := savedRuns(s); errors.Is(err, fs.ErrNotExist) && len(runs) > 0 {
-		return nil, skill.Refuse("there is no %s in %s; name a saved run, such as --rescore %s", recordName, dir, absolute(runs[len(runs)-1]))
+		return nil, skill.Refuse("there is no %s in %s; name a saved run, such as --rescore %s", recordName, dir, runArgument(runs[len(runs)-1]))
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, skill.Refuse("there is no %s in %s, and %s has no saved run; run it without --rescore first", recordName, dir, s.Title())
 	}
@@ -191,4 +193,12 @@ func (r *record) outdated(s skill.Skill) (warnings []string) {
 		warnings = append(warnings, "the tasks have changed since these answers were given, and were graded as they stood then")
 	}
 	return warnings
+}
+
+// runArgument spells a run's folder so that it works with any -C.
+func runArgument(dir string) string {
+	if whole, err := filepath.Abs(dir); err == nil {
+		dir = whole
+	}
+	return skill.Argument(dir)
 }

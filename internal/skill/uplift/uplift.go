@@ -73,7 +73,7 @@ func Run(ctx context.Context, panel *ask.Panel, s skill.Skill, tasks []cases.Tas
 	}
 	result, err := score(ctx, panel, record, dir, calibration)
 	if err != nil {
-		return Result{}, fmt.Errorf("%w\nThe answers are saved; to grade them without asking the subject again, add --rescore %s", err, absolute(dir))
+		return Result{}, fmt.Errorf("%w\nThe answers are saved; to grade them without asking the subject again, add --rescore %s", err, runArgument(dir))
 	}
 	if !opts.Tools {
 		result.Warnings = append(result.Warnings, s.References().Warnings...)
@@ -123,12 +123,4 @@ func score(ctx context.Context, panel *ask.Panel, record *record, dir string, ca
 	result.Judge, result.Dir, result.Usage = capture.Masked(panel.Judge.Name()), dir, panel.Usage()
 	result.conclude(record)
 	return result, nil
-}
-
-// absolute is a path that works with any -C.
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
 }

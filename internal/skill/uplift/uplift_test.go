@@ -487,3 +487,36 @@ func TestNoKeyIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelsAreReadInAnyLetterCaseUpToALimit(t *testing.T) {
+	const answer = `{"Request": "r", " ANSWER": "a", "Label": "Pass"}`
+	if l, err := parseLabels("f", `{"Answers": [`+answer+`]}`, nil); err != nil || len(l.given) != 1 || l.given[0].score != 1 {
+		t.Errorf("%+v, %v", l, err)
+	}
+	if _, err := parseLabels("f", "["+strings.Repeat(answer+",", maxLabels)+answer+"]", nil); err == nil || !strings.Contains(err.Error(), "has 1001 answers") {
+		t.Errorf("too many gave %v", err)
+	}
+}
+
+// FuzzAScoreLiesFromZeroToOne drives the readers of the user's labels, and of the
+// replies of the grader and of the leak check.
+func FuzzAScoreLiesFromZeroToOne(f *testing.F) {
+	f.Add(`{"answers": [{"task": "t", "answer": ["a"], "label": "0.5", "checks": []}, {"request": "r", "answer": "b", "label": true}]}`)
+	f.Add(`{"first_score": 0.1, "second_score": "1/1", "leak": "yes", "reason": "r"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var scores []float64
+		l, _ := parseLabels("f", text, []cases.Task{{Case: cases.Case{ID: "t"}, Prompt: "p"}})
+		for _, given := range l.given {
+			scores = append(scores, given.score)
+		}
+		if marks, err := readMarks(gjson.Parse(text)); err == nil {
+			scores = append(scores, marks[0].Score, marks[1].Score)
+		}
+		if slices.ContainsFunc(scores, func(score float64) bool { return !(score >= 0 && score <= 1) }) {
+			t.Errorf("the scores are %v", scores)
+		}
+		if leak, err := readLeak(gjson.Parse(text)); leak != nil && (err != nil || strings.HasSuffix(leak.Reason, " ")) {
+			t.Errorf("%+v, %v", leak, err)
+		}
+	})
+}
