@@ -66,7 +66,7 @@ func proposerFor(setup loop.Setup) (loop.Proposer, error) {
 
 func tuner(setup loop.Setup) (loop.Proposer, error) {
 	found, err := tune.Survey(setup.Dir, setup.Files)
-	unnamed := setup.Config.Proposer == "" && !tunesByDefault(found, setup.Dir, setup.Files)
+	unnamed := setup.Config.Proposer == "" && !found.IsFairGame(setup.Dir, setup.Files)
 	switch {
 	case unnamed && setup.InitOnly:
 		return nil, nil
@@ -80,16 +80,10 @@ func tuner(setup loop.Setup) (loop.Proposer, error) {
 	return tune.Proposer{}, nil
 }
 
-// tunesByDefault holds only where constants are known to be fair game.
-// Elsewhere tune would shrink a production timeout and call that a win.
-func tunesByDefault(found tune.Found, dir string, files []string) bool {
-	return found.Marked || found.Constants > 0 && tune.IsTraining(dir, files)
-}
-
 func tunable(dir string, files []string) (constants int, byDefault bool) {
 	found, err := tune.Survey(dir, files)
 	if err != nil {
 		return 0, false // naming tune brings the error out
 	}
-	return found.Constants, tunesByDefault(found, dir, files)
+	return found.Constants, found.IsFairGame(dir, files)
 }

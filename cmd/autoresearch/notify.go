@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	notifier "autoresearch/internal/notify"
 	"autoresearch/internal/study"
-	"autoresearch/loop"
 )
 
 func newNotify(dir *string) *cobra.Command {
@@ -55,43 +53,6 @@ func lookupFrom(dir string) notifier.Lookup {
 	}
 }
 
-// A herald passes a daemon's alerts on as notifications.
-type herald struct {
-	lookup   notifier.Lookup
-	notifier *notifier.Notifier
-	last     loop.Alert
-}
-
-func newHerald(dir string, notice func(string)) *herald {
-	lookup := lookupFrom(dir)
-	return &herald{lookup: lookup, notifier: notifier.New(lookup, safely(notice))}
-}
-
-func (h *herald) alert(alert loop.Alert) {
-	h.last = alert
-	h.notifier.Alert(alert)
-}
-
-// failed tells of a failure that the loop has not told of. The tag may be empty.
-func (h *herald) failed(tag string, failure error) {
-	if errors.Is(failure, loop.ErrLive) || h.last.Kind == loop.Blocked && h.last.Phase != study.Waiting {
-		return
-	}
-	snapshot, home := h.lookup(tag)
-	if snapshot.State != nil {
-		tag = snapshot.Tag
-	}
-	config := h.last.Config
-	if h.last.Kind == "" {
-		config, _ = notifier.Salvage(home) // without one there is nobody to tell
-	}
-	h.alert(loop.Alert{Kind: loop.Blocked, Tag: tag, Phase: study.Failed, Text: "the daemon cannot run: " + failure.Error(), Config: config})
-}
-
-func (h *herald) flush() {
-	limit := 40 * time.Second
-	if h.last.Config.NotifyCommand != "" {
-		limit = max(limit, h.last.Config.HookTimeout)
-	}
-	h.notifier.Flush(limit)
+func newHerald(dir string, notice func(string)) *notifier.Herald {
+	return notifier.NewHerald(lookupFrom(dir), safely(notice))
 }

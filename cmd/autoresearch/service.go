@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"autoresearch/internal/capture"
+	"autoresearch/internal/control"
 	"autoresearch/internal/service"
 	"autoresearch/internal/study"
 	"autoresearch/loop"
@@ -96,16 +97,16 @@ func runIfCutOff(dir, tag string) error {
 		return err
 	}
 	var home string
-	if err == nil && !resumable(snapshot) {
-		fmt.Printf("Nothing to resume: %s.\n", standing(snapshot))
+	if err == nil && !control.Resumable(snapshot) {
+		fmt.Printf("Nothing to resume: %s.\n", control.Standing(snapshot))
 		return nil
 	} else if err == nil {
 		home, err = homeOf(dir, snapshot, notify)
 	}
 	if err != nil {
 		herald := newHerald(dir, notify)
-		herald.failed(tag, err)
-		herald.flush()
+		herald.Failed(tag, err)
+		herald.Flush()
 		return err
 	}
 	if err = (origin{service: true}).run(loop.Options{Dir: home}); errors.Is(err, loop.ErrLive) {
@@ -114,6 +115,3 @@ func runIfCutOff(dir, tag string) error {
 	}
 	return err
 }
-
-// resumable leaves out a study that was cut off after it had been told to stop or to pause.
-func resumable(snapshot study.Snapshot) bool { return snapshot.CutOff() && snapshot.Halting == "" }

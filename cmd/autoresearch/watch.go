@@ -40,7 +40,7 @@ change of state as a line, and ends when there is no daemon.`,
 		if err != nil {
 			return fmt.Errorf("%w; do without the dashboard: autoresearch watch --plain", err)
 		}
-		warnf("Left the dashboard: %s.", standing(last))
+		warnf("Left the dashboard: %s.", control.Standing(last))
 		return nil
 	})
 }
@@ -72,17 +72,14 @@ func orderByKey(dir, tag string, kind loop.OrderKind, text string) (string, erro
 		return "", err
 	}
 	var reply strings.Builder
-	o := &ordering{Snapshot: snapshot, dir: dir, args: []string{text}, timeout: control.Patience, out: &reply}
-	if kind == loop.Say {
-		err = o.say()
-		return reply.String(), err
+	switch helm := helmOf(dir, snapshot, control.Patience, &reply); kind {
+	case loop.Say:
+		err = helm.Say(text)
+	case loop.Resume:
+		err = helm.Resume(func() error { return errors.New("no daemon is running; start one: autoresearch resume") })
+	default:
+		err = helm.Halt(kind)
 	}
-	err = o.give(control.Order{Kind: kind}, func() error {
-		if kind == loop.Resume {
-			return errors.New("no daemon is running; start one: autoresearch resume")
-		}
-		return o.halt(map[bool]study.Phase{true: study.Paused, false: study.Stopped}[kind == loop.Pause])
-	})
 	return reply.String(), err
 }
 

@@ -11,9 +11,15 @@ import (
 
 var trainingSigns = regexp.MustCompile(`(?m)^\s*(import|from)\s+(torch|tensorflow|keras|jax|flax|sklearn|xgboost|lightgbm)\b`)
 
-// IsTraining reports whether files train a model. There a constant is a
+// IsFairGame reports whether what a survey of files has found may be searched without
+// being asked. Elsewhere tune would shrink a production timeout and call that a win.
+func (f Found) IsFairGame(dir string, files []string) bool {
+	return f.Marked || f.Constants > 0 && isTraining(dir, files)
+}
+
+// isTraining reports whether files train a model. There a constant is a
 // hyperparameter, which is safe to search without being asked.
-func IsTraining(dir string, files []string) bool {
+func isTraining(dir string, files []string) bool {
 	return slices.ContainsFunc(files, func(name string) bool {
 		if base := path.Base(name); base == "train.py" {
 			return true

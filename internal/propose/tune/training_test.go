@@ -17,7 +17,7 @@ func TestOnlyCodeThatFitsAModelIsTraining(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "main.py"), []byte(source), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got := IsTraining(dir, []string{"main.py"}); got != want {
+		if got := isTraining(dir, []string{"main.py"}); got != want {
 			t.Errorf("%q: %v", source, got)
 		}
 	}
