@@ -13,12 +13,26 @@ func joined(t *rapid.T, label, between string, parts ...string) string {
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 4).Draw(t, label), between)
 }
 
+func globsAsDoublestarDoes(t rapid.TB, pattern, file string) {
+	if got, want := len(Facts{Files: []string{file}}.Glob(pattern)) == 1, doublestar.MatchUnvalidated(pattern, file); got != want {
+		t.Fatalf("%q matches %q: got %v, want %v", pattern, file, got, want)
+	}
+}
+
 func TestAGlobsShortcutsLoseNoMatch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		pattern := joined(t, "pattern", "/", "**", "*", "a", "*.go", "a*b*", "?", "{a,b}", "{a/b,{b,*.go}}", "[ab]", "*{.go,b}")
-		files := []string{joined(t, "file", "/", "a", "b", "ab", "a.go", "axbx")}
-		if got, want := len(Facts{Files: files}.Glob(pattern)) == 1, doublestar.MatchUnvalidated(pattern, files[0]); got != want {
-			t.Fatalf("got %v, want %v", got, want)
+		globsAsDoublestarDoes(t, joined(t, "pattern", "/", "**", "*", "a", "*.go", "a*b*", "?", "{a,b}", "{a/b,{b,*.go}}", "[ab]", "*{.go,b}"),
+			joined(t, "file", "/", "a", "b", "ab", "a.go", "axbx"))
+	})
+}
+
+func FuzzAGlobsShortcutsOnAnyFile(f *testing.F) {
+	for _, seed := range []string{"a/benches/b/c.py", "src", ".pytest.ini", "x_1.c", "a/bef"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, file string) {
+		for _, pattern := range []string{"**/{bench,perf}*/**/*.{go,py}", "src/**", "{,.}pytest.{ini,toml}", "**/*_?.c", "*/[a-c]x", "a/**/b{c,{d,e}f}"} {
+			globsAsDoublestarDoes(t, pattern, file)
 		}
 	})
 }

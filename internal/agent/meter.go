@@ -16,34 +16,6 @@ const (
 	replyTokens    = 500
 )
 
-// usage is what an agent reports of one or more model calls.
-type usage struct {
-	model string
-	// read and written are the parts of input that went through the provider's cache.
-	input, read, written, output int64
-	// dollars is the agent's own figure. It gives 0 for a model that it does not know.
-	dollars float64
-}
-
-func (u usage) empty() bool { return u.input+u.output <= 0 && u.dollars <= 0 }
-
-// sane keeps a wrong count from taking anything off the bill.
-func (u usage) sane() usage {
-	u.input, u.output = max(u.input, 0), max(u.output, 0)
-	u.read = min(max(u.read, 0), u.input)
-	u.written = min(max(u.written, 0), u.input-u.read)
-	return u
-}
-
-func (u usage) at(price llm.Price) float64 {
-	return price.Of(llm.Usage{InputTokens: u.input, CacheRead: u.read, CacheWritten: u.written, OutputTokens: u.output})
-}
-
-// apart is the usage of an agent that counts cached tokens apart from its input.
-func apart(fresh, read, written, output int64, dollars float64) usage {
-	return usage{input: fresh + read + written, read: read, written: written, output: output, dollars: dollars}
-}
-
 // meter keeps the bill of a run up to date. The bill is counted + guessed + pending,
 // and only the meter's methods change those.
 type meter struct {

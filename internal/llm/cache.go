@@ -20,7 +20,7 @@ func (c *Client) cacheHints(req Request) (key, mark string) {
 	if err != nil || req.Stable <= 0 || len(req.Messages) == 0 || req.Stable >= len(req.Messages[0].Text) {
 		return "", ""
 	}
-	price, _ := ListPrice(c.opts.Model, time.Now())
+	price, _ := listPrice(c.opts.Model, time.Now())
 	switch base.Hostname() {
 	case "api.openai.com":
 		sum := sha256.Sum256([]byte(req.System + req.Messages[0].Text[:req.Stable]))

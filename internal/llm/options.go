@@ -13,8 +13,8 @@ import (
 // DefaultBaseURL is the endpoint when [Options.BaseURL] is empty.
 const DefaultBaseURL = "https://api.openai.com/v1"
 
-// DefaultKeyVariable holds the key of a study's own endpoint.
-const DefaultKeyVariable = "OPENAI_API_KEY"
+// defaultKeyVariable holds the key of a study's own endpoint.
+const defaultKeyVariable = "OPENAI_API_KEY"
 
 // The values of [Options.API].
 const (
@@ -30,7 +30,7 @@ type Options struct {
 	BaseURL string
 	// Key may be empty for any endpoint but the default one.
 	Key string
-	// KeyVariable is where Key came from, for messages. It is [DefaultKeyVariable] if
+	// KeyVariable is where Key came from, for messages. It is [defaultKeyVariable] if
 	// empty, unless Keyless says that no variable is read for this endpoint.
 	KeyVariable string
 	Keyless     bool
@@ -81,7 +81,7 @@ func (o Options) Check() error {
 const keylessAdvice = "name the variable that holds it in this model's key_env"
 
 // KeyName is the variable that holds the key.
-func (o Options) KeyName() string { return cmp.Or(o.KeyVariable, DefaultKeyVariable) }
+func (o Options) KeyName() string { return cmp.Or(o.KeyVariable, defaultKeyVariable) }
 
 // SameEndpoint reports whether two base URLs, either of which may be empty, are one address.
 func SameEndpoint(a, b string) bool {

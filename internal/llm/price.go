@@ -56,7 +56,7 @@ func PriceOf(p Prices, model string, day time.Time) (price Price, known bool) {
 			return Price{Rate: rate}, true
 		}
 	}
-	return ListPrice(model, day)
+	return listPrice(model, day)
 }
 
 type priceTable struct {
@@ -84,10 +84,10 @@ var (
 	snapshotSuffix = regexp.MustCompile(`[-@]20\d\d(\d{4}|-\d\d-\d\d)$`)
 )
 
-// ListPrice looks up what a model costs on a day. The name may have a provider
+// listPrice looks up what a model costs on a day. The name may have a provider
 // before it and a snapshot's date after it. Any other difference makes it another
 // model, whose price is unknown.
-func ListPrice(model string, day time.Time) (price Price, known bool) {
+func listPrice(model string, day time.Time) (price Price, known bool) {
 	name := providerPrefix.ReplaceAllString(strings.ToLower(strings.TrimSpace(model)), "")
 	if strings.HasPrefix(name, "claude-") { // gateways write 4.5 for 4-5
 		name = strings.ReplaceAll(name, ".", "-")

@@ -26,7 +26,7 @@ func TestListPriceKnowsSpellingsAndGuessesNothing(t *testing.T) {
 		"ft:gpt-4o:acme::1": {}, "acme/gpt-4o": {}, "my-gpt-4o": {}, "claude-opus-5-9": {}, "claude-opus": {},
 		"gemini-3.5-flash-image": {}, "gpt-5-2025": {}, "openai/": {},
 	} {
-		price, known := ListPrice(name, day(t, "2026-12-20"))
+		price, known := listPrice(name, day(t, "2026-12-20"))
 		if price.Rate != want || known != (want != Rate{}) || known != (price.Date != "") {
 			t.Errorf("%q costs %+v (known: %t), want %+v", name, price, known, want)
 		}
@@ -35,14 +35,14 @@ func TestListPriceKnowsSpellingsAndGuessesNothing(t *testing.T) {
 
 func TestAnAnnouncedPriceStartsOnItsDay(t *testing.T) {
 	for on, want := range map[string]Rate{"2026-12-31": {0.75, 3.75}, "2027-01-01": {1.5, 7.5}} {
-		if price, _ := ListPrice("gemini-3.8-flash", day(t, on)); price.Rate != want {
+		if price, _ := listPrice("gemini-3.8-flash", day(t, on)); price.Rate != want {
 			t.Errorf("on %s the rate is %v, want %v", on, price.Rate, want)
 		}
 	}
 }
 
 func TestALongRequestCostsMore(t *testing.T) {
-	price, _ := ListPrice("gemini-3.1-pro-preview", day(t, "2026-12-20"))
+	price, _ := listPrice("gemini-3.1-pro-preview", day(t, "2026-12-20"))
 	for input, want := range map[int64]float64{200_000: 0.4 + 0.012, 250_000: 1 + 0.018} {
 		if got := price.Cost(input, 1000); math.Abs(got-want) > 1e-9 {
 			t.Errorf("%d tokens in cost $%g, want $%g", input, got, want)
@@ -60,7 +60,7 @@ func TestEveryPriceIsWholeAndCanBeFound(t *testing.T) {
 			t.Errorf("%+v is not a whole price", row)
 		}
 		row.Date = table.Date
-		if found, _ := ListPrice(row.Model, row.From); found != row.Price {
+		if found, _ := listPrice(row.Model, row.From); found != row.Price {
 			t.Errorf("%s is found as %+v, want %+v", row.Model, found, row.Price)
 		}
 	}

@@ -18,6 +18,14 @@ type Usage struct {
 	Priced  bool
 }
 
+// Sane keeps a wrong count from taking anything off the bill.
+func (u Usage) Sane() Usage {
+	u.InputTokens, u.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
+	u.CacheRead = min(max(u.CacheRead, 0), u.InputTokens)
+	u.CacheWritten = min(max(u.CacheWritten, 0), u.InputTokens-u.CacheRead)
+	return u
+}
+
 func readUsage(header http.Header, body []byte) Usage {
 	usage := gjson.GetBytes(body, "usage")
 	count := func(paths ...string) (most int64) {
@@ -29,12 +37,12 @@ func readUsage(header http.Header, body []byte) Usage {
 	u := Usage{InputTokens: count("prompt_tokens", "input_tokens")}
 	// Some providers count reasoning in the total alone, and bill it as output.
 	u.OutputTokens = max(count("completion_tokens", "output_tokens"), count("total_tokens")-u.InputTokens)
-	u.CacheRead = min(u.InputTokens, count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens"))
-	u.CacheWritten = min(u.InputTokens-u.CacheRead, count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"))
+	u.CacheRead = count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens")
+	u.CacheWritten = count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens")
 	if cost, stated := statedCost(header, usage); stated && cost >= 0 && !math.IsInf(cost, 0) {
 		u.CostUSD, u.Priced = cost, true
 	}
-	return u
+	return u.Sane()
 }
 
 // statedCost finds the provider's own figure in dollars.

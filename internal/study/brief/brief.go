@@ -177,7 +177,7 @@ func (w *writer) changing() {
 	for _, message := range slices.Backward(w.State.Messages) {
 		messages = append(messages, fmt.Sprintf("- After iteration %d: %s", message.After, cutEnd(indented(message.Text), room-len(p.render("messages", "- After iteration 1000000000: ")))))
 	}
-	p.list("messages", 25, messages, reversed)
+	p.list("messages", 25, messages, slices.Reverse)
 	w.apart()
 	w.latest()
 	w.trying()
@@ -187,7 +187,7 @@ func (w *writer) changing() {
 	for _, output := range slices.Backward(w.Hooked) {
 		hooked = append(hooked, textfile.Fenced(cutMiddle(output, p.share(7))))
 	}
-	p.list("hooked", 10, hooked, reversed)
+	p.list("hooked", 10, hooked, slices.Reverse)
 	w.labelled("ideas", "I", 6, w.ideas())
 	w.insights()
 	w.nearMisses()

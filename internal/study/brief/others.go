@@ -19,7 +19,7 @@ func (w *writer) trying() {
 			items = append(items, "- "+textfile.Line(e.Description, longest))
 		}
 	}
-	w.page.counted("trying", share, items, reversed)
+	w.page.counted("trying", share, items, slices.Reverse)
 }
 
 // drafting lists what the other drafts were asked for, once for each task.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"slices"
 	"strings"
 	"text/template"
 
@@ -120,9 +119,7 @@ func (p *page) fitting(section string, room int, items []string) (n int) {
 	return n
 }
 
-func asGiven([]string)        {}
-func reversed(items []string) { slices.Reverse(items) }
-
+func asGiven([]string) {}
 func (p *page) join(sections ...string) string {
 	var out strings.Builder
 	for _, section := range sections {

@@ -53,7 +53,7 @@ func (w *writer) keeps() {
 		}
 		items = append(items, line)
 	}
-	w.page.list("keeps", 9, items, reversed)
+	w.page.list("keeps", 9, items, slices.Reverse)
 }
 
 func (w *writer) standing() {
@@ -99,7 +99,7 @@ func (w *writer) latest() {
 			Others, Taught string
 		}{row, older, w.others(row, rival), w.State.Memory.Lessons[row.Iter]}))
 	}
-	w.page.list("latest", 8, items, reversed)
+	w.page.list("latest", 8, items, slices.Reverse)
 }
 
 // drifted reports whether the best, beside one of the latest rows, measured otherwise
