@@ -106,6 +106,7 @@ func (r *Report) count(s *study.State) {
 			r.Flagged = append(r.Flagged, row.Iter)
 		}
 	}
+	r.Cost.HarnessSeconds = study.Level(r.Cost.HarnessSeconds)
 }
 
 // direction is that of a metric, or "" if nobody has given one.

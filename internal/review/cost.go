@@ -24,7 +24,7 @@ type Cost struct {
 }
 
 func (f *finalizer) cost() Cost {
-	cost := Cost{SecondsPerRun: secondsPerRun(f.state), DollarsPerRun: f.bench.lab.RunCost}
+	cost := Cost{SecondsPerRun: study.Level(secondsPerRun(f.state)), DollarsPerRun: f.bench.lab.RunCost}
 	if left := f.bench.lab.DollarsLeft; !math.IsInf(left, 1) {
 		cost.DollarsLeft = new(max(0, left))
 	}

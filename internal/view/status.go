@@ -213,14 +213,14 @@ func results(c study.Counts) string {
 }
 
 func budgetUsed(s study.Snapshot, seconds float64) string {
-	experiments, elapsed := fmt.Sprint(s.Counts.Total()), study.FormatSeconds(seconds)
+	experiments, elapsed := study.Plural(s.Counts.Total(), "experiment"), study.FormatSeconds(seconds)
 	if s.Plan.MaxExperiments != study.Unlimited {
-		experiments += fmt.Sprint(" of ", s.Plan.MaxExperiments)
+		experiments = fmt.Sprintf("%d of %s", s.Counts.Total(), study.Plural(s.Plan.MaxExperiments, "experiment"))
 	}
 	if s.Plan.MaxSeconds > 0 {
 		elapsed += " of " + study.FormatSeconds(s.Plan.MaxSeconds)
 	}
-	parts := []string{experiments + " experiments", elapsed + " wall clock"}
+	parts := []string{experiments, elapsed + " wall clock"}
 	if held := workerHours(s); held != "" {
 		parts = append(parts, held)
 	}
