@@ -54,7 +54,8 @@ func (s *session) open() (release func(), err error) {
 	}
 	logFile.Filename = s.store.LogPath()
 	s.log = zerolog.New(logFile).With().Timestamp().Logger()
-	s.derived, s.records = study.Derived{Dir: s.dir}, s.store.Records(s.config.DiskCap)
+	s.derived = study.Derived{Dir: s.dir, Settings: func() (Config, string) { return s.config, s.settings.notes }}
+	s.records = s.store.Records(s.config.DiskCap)
 	s.recallEarlier()
 	return release, s.begin(flags)
 }
@@ -238,7 +239,7 @@ func (s *session) begin(flags study.Overrides) error {
 			return study.Refuse("the study has no baseline to %s; take one: autoresearch run", s.purpose.verb())
 		}
 		// A journal that was just rebuilt has had no daemon.
-		s.sparesFiles = s.purpose == forReview && (stop != nil || s.journal.PID == 0)
+		s.sparesFiles = (s.purpose == forReview || s.purpose == forValidation) && (stop != nil || s.journal.PID == 0)
 		s.ending = cmp.Or(s.ending, stop, s.journal.BeforeErrand, &study.Stop{Phase: study.Stopped, Reason: "it is ready to run"})
 	}
 	session := study.Session{PID: os.Getpid(), Flags: flags, Plan: plan, Until: s.until(), Errand: s.purpose != forExperiments}

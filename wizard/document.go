@@ -23,7 +23,7 @@ func (o *outline) files() (map[string]string, error) {
 	config, _ := o.config() // the loop refuses a config that cannot run
 	var out strings.Builder
 	out.WriteString(front)
-	text := template.New("").Funcs(template.FuncMap{"words": directionInWords, "sentence": sentence})
+	text := template.New("").Funcs(template.FuncMap{"sentence": sentence})
 	err = template.Must(text.Parse(documentTemplate)).Execute(&out, struct {
 		study.Config
 		Advice string

@@ -42,8 +42,7 @@ func TestAClearGoalNeedsNoTerminal(t *testing.T) {
 	s.check(s.run(Options{Goal: goal}))
 	c := s.started
 	equal(t, []any{c.Objective, c.Tag, c.Target, c.MaxExperiments, c.Proposer + c.Model}, "[toy speed speed [src/] 30 ]")
-	has(t, s.document(), "## Objective\n\nToy speed.", "## Metrics", "`ms`; lower is better", "## How to Run", "./autoresearch.checks.sh",
-		"## Files in Scope\n\n- `src/`", "## Off Limits", "## Constraints", "- Wind it up.")
+	has(t, s.document(), "## Objective\n\nToy speed.", "## Advice\n\n- Wind it up.")
 	equal(t, s.files[study.HarnessFile]+s.files[study.ChecksFile], "measure\ncheck\n")
 }
 

@@ -26,6 +26,9 @@ const documentEvery = 10
 // Derived keeps the study files in step with a journal.
 type Derived struct {
 	Dir string
+	// Settings returns the config in force and the user's text, for the [sections]
+	// that the text lacks. It may be nil.
+	Settings func() (config Config, prose string)
 
 	rows  int              // how many the files have
 	sizes map[string]int64 // how long they were when last written
@@ -58,7 +61,13 @@ func (d *Derived) update(state *State, document bool) error {
 	if err != nil || !document {
 		return err
 	}
-	generated, err := progress(state)
+	described := ""
+	if d.Settings != nil {
+		if described, err = sections(d.Settings()); err != nil {
+			return err
+		}
+	}
+	generated, err := progress(state, described)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func TestTheGeneratedPartIsBounded(t *testing.T) {
 		row.Description = strings.Repeat("long ", 500)
 		state.verdict(row)
 	}
-	text, err := progress(state)
+	text, err := progress(state, "")
 	check(t, err)
 	if len(text) > 16<<10 || !strings.Contains(text, "[iter 4999]") {
 		t.Errorf("got %d bytes:\n%.2000s", len(text), text)

@@ -83,7 +83,7 @@ func TestAChangeTooCloseToCallIsNoDeadEnd(t *testing.T) {
 	text, err := progress(noted(
 		Row{Status: Discard, Reason: "within_noise", Description: "a"}, Row{Status: Discard, Reason: "worse", Description: "b"},
 		Row{Status: Discard, Reason: ReasonNoIdea, Lineage: Lineage{Notes: notes.Parse("Lesson 2: small")}},
-	))
+	), "")
 	check(t, err)
 	if want := "### Too Close to Call\n\n- [iter 2] a (within_noise) — small\n\n### Dead Ends\n\n- [iter 3] b (worse)\n\n"; !strings.Contains(text, want) {
 		t.Errorf("%q is not in:\n%s", want, text)

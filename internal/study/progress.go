@@ -29,11 +29,12 @@ var (
 	ideasTemplate string
 )
 
-// progress is the generated part of autoresearch.md.
-func progress(state *State) (string, error) {
+// progress is the generated part of autoresearch.md, with those [sections] before the results.
+func progress(state *State, sections string) (string, error) {
 	// A daemon that finds nothing to do then leaves the file as it is.
 	settled := *state
 	settled.Seconds, state = state.worked, &settled
+	settled.WorkerSeconds = Level(settled.WorkerSeconds)
 	carried, err := json.Marshal(struct { // escapes the > that would end the comment
 		stamp
 		Carried
@@ -46,8 +47,9 @@ func progress(state *State) (string, error) {
 		*State
 		First               Row
 		Undecided, DeadEnds []Row
+		Sections            string
 		Change, Note        string
-	}{state, state.Segment()[0], undecided, ends, state.Change(), carriedMarker + asciiJSON(carried) + " -->"})
+	}{state, state.Segment()[0], undecided, ends, sections, state.Change(), carriedMarker + asciiJSON(carried) + " -->"})
 }
 
 // noteIn returns the JSON that a generated part carries, or "".

@@ -85,7 +85,7 @@ func FuzzParseRows(f *testing.F) {
 		if err != nil || len(rows) == 0 {
 			return
 		}
-		_, err = progress(stateOf(rows...))
+		_, err = progress(stateOf(rows...), "")
 		check(t, err)
 		var written []byte
 		for _, row := range rows {
