@@ -33,7 +33,7 @@ func (s *session) forecast(row Row) {
 		s.notice("%s: %s, the same in %d runs. The metric is taken as exact: any gain can be shown, in one run.", name, baseline, row.Runs)
 	default:
 		s.notice("%s: %s ± %s over %d runs. The smallest gain that can be shown is about %s.",
-			name, baseline, share(noise.Spread, level), row.Runs, share(noise.Smallest, level))
+			name, baseline, study.FormatShare(noise.Spread, level), row.Runs, study.FormatShare(noise.Smallest, level))
 	}
 	if level != 0 && (noise.Smallest > hopeless*math.Abs(level) || noise.Spread > hopeless*math.Abs(level)) {
 		help := "CPU time or an instruction count in place of wall time, a longer workload or more cases in each run, a warm-up, and a quiet machine"
@@ -46,23 +46,6 @@ func (s *session) forecast(row Row) {
 		s.warn("the baseline breaks a limit (%s). Only a candidate that meets it can be kept.", breach)
 	}
 	s.notice("%s", s.expectation(row)+s.paceOfKeeps(row))
-}
-
-// share writes an amount, with its percentage of level if that has one.
-func share(amount, level float64) string {
-	text := study.FormatNumber(twoDigits(amount))
-	if level == 0 {
-		return text
-	}
-	return fmt.Sprintf("%s (%s%%)", text, study.FormatNumber(twoDigits(100*amount/math.Abs(level))))
-}
-
-func twoDigits(v float64) float64 {
-	if v == 0 {
-		return 0
-	}
-	unit := math.Pow(10, math.Floor(math.Log10(v))-1)
-	return math.Round(v/unit) * unit
 }
 
 // paceOfKeeps is what more slots do not speed up: each winner is measured on top of the
@@ -100,7 +83,7 @@ func (s *session) expectation(baseline Row) string {
 	case fit < left:
 		return fmt.Sprintf("Expect up to %s in the budget, fewer if drafts are slow.", study.Plural(int(fit), "experiment"))
 	case math.IsInf(left, 1):
-		rate := fmt.Sprintf("Expect up to %s experiments an hour, fewer if drafts are slow.", study.FormatNumber(twoDigits(3600/each)))
+		rate := fmt.Sprintf("Expect up to %s experiments an hour, fewer if drafts are slow.", study.FormatRoughly(3600/each))
 		if s.config.MaxCost > 0 {
 			return rate
 		}

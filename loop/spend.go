@@ -120,7 +120,7 @@ func (s *session) priceEarlierCalls() error {
 	}
 	// They may have been any model's, so the dearest counts.
 	model, bill := "", Usage{UnpricedInput: -input, UnpricedOutput: -output}
-	for _, drafter := range s.config.Drafters() {
+	for _, drafter := range study.Drafters(s.config) {
 		name := cmp.Or(drafter.Model, s.config.SubjectModel)
 		price, known := llm.PriceOf(s.config.Prices, name, time.Now())
 		if price.Above = 0; known && price.Cost(input, output) >= bill.CostUSD { // they were many requests

@@ -104,7 +104,7 @@ func (w *interview) confirm(v loop.Validated) error {
 		title, first = "The study is valid. Keep it?", choice{label: "Keep", preview: "`autoresearch run` starts it."}
 	}
 	if len(v.Warnings) > 0 {
-		title = strings.Replace(title, "valid", "valid, with "+counted(len(v.Warnings), "warning")+" above", 1)
+		title = strings.Replace(title, "valid", "valid, with "+study.Plural(len(v.Warnings), "warning")+" above", 1)
 	}
 	actions := append([]action{{choice: first}}, w.edits()...)
 	if slices.ContainsFunc(v.Warnings, func(text string) bool { return strings.HasPrefix(text, "the checks") }) {

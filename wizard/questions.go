@@ -100,7 +100,7 @@ func (w *interview) askScope() error {
 	for _, target := range o.plan.Targets {
 		config.Target = []string{target}
 		files := w.editableUnder(config, w.prefix(o))
-		label := fmt.Sprintf("%s (%s)", target, counted(len(files), "file"))
+		label := fmt.Sprintf("%s (%s)", target, study.Plural(len(files), "file"))
 		if slices.Equal(files, config.Target) {
 			label = target
 		}

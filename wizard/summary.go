@@ -23,7 +23,7 @@ func factsOf(config study.Config, files int) []fact {
 		metric = config.Primary.Name + ", " + directionInWords(config.Primary.Direction)
 	}
 	facts := []fact{
-		{"Target", fmt.Sprintf("%s (%s)", textfile.Line(strings.Join(config.Target, ", "), 48), counted(files, "file"))},
+		{"Target", fmt.Sprintf("%s (%s)", textfile.Line(strings.Join(config.Target, ", "), 48), study.Plural(files, "file"))},
 		{"Harness", config.Harness},
 		{"Metric", metric},
 	}
@@ -81,7 +81,7 @@ func budgetFlags(config study.Config) []string {
 func budgetInWords(config study.Config) string {
 	parts := budgetFlags(config)
 	if config.MaxExperiments != study.Unlimited {
-		parts[0] = counted(config.MaxExperiments, "experiment")
+		parts[0] = study.Plural(config.MaxExperiments, "experiment")
 	}
 	if config.Until != "" {
 		parts = append(parts, "until "+config.Until)
@@ -91,7 +91,7 @@ func budgetInWords(config study.Config) string {
 
 func proposerInWords(config study.Config) string {
 	var models []string
-	for _, drafter := range config.Drafters() {
+	for _, drafter := range study.Drafters(config) {
 		model := drafter.Model
 		if config.Proposer == "llm" {
 			model += " at " + cmp.Or(drafter.BaseURL, config.BaseURL, "OpenAI")
@@ -120,11 +120,4 @@ func offLimitsInWords(config study.Config) string {
 		return "the tests"
 	}
 	return cmp.Or(strings.Join(config.OffLimits, ", "), "none")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

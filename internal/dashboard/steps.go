@@ -49,7 +49,7 @@ func (m *model) state() []string {
 		if s.Phase == study.Dead && s.Finalizing {
 			how = "Go on with: autoresearch finalize"
 		}
-		return append(m.paragraph(m.palette.warn, fmt.Sprintf("%s: %s.", capital(line(string(s.Phase))), strings.TrimSuffix(line(s.Reason), "."))), how)
+		return append(m.paragraph(m.palette.warn, fmt.Sprintf("%s: %s.", study.Capital(line(string(s.Phase))), strings.TrimSuffix(line(s.Reason), "."))), how)
 	}
 	var state []string
 	if s.Phase == study.Waiting {
@@ -68,7 +68,7 @@ func (m *model) state() []string {
 		state = append(state, spread(m.describe(step), m.progress(step), m.width))
 	}
 	if len(state) == 0 {
-		state = append(state, capital(line(view.Step(s.State))))
+		state = append(state, study.Capital(line(view.Step(s.State))))
 	}
 	return state
 }
@@ -116,7 +116,7 @@ func (m *model) describe(step activity.Step) string {
 	case step.Kind == "holdout":
 		return "Measuring on the holdout, whose output is not shown"
 	case step.Draft == 0 && (s.Auditing || s.Finalizing || s.Void != nil || s.Broken):
-		return capital(line(view.Step(s.State)))
+		return study.Capital(line(view.Step(s.State)))
 	case step.Draft == 0 && s.Unmeasured != "":
 		subject = "the baseline"
 	case step.Draft == 0:
@@ -128,7 +128,7 @@ func (m *model) describe(step activity.Step) string {
 		"draft": "Writing", "repair": "Repairing", "run": "Measuring", "checks": "Checking", "precheck": "Prechecking", "profile": "Profiling",
 	}[step.Kind]
 	if !known {
-		verb = capital(line(step.Kind)) + " of"
+		verb = study.Capital(line(step.Kind)) + " of"
 	}
 	return verb + " " + subject
 }

@@ -70,7 +70,7 @@ func (s Stream) encode(key string, value any) error {
 // sentence says what a study is doing.
 func sentence(s study.Snapshot) string {
 	if s.Phase != study.Running {
-		return capital(line(fmt.Sprintf("%s: %s", s.Phase, s.Reason)))
+		return study.Capital(line(fmt.Sprintf("%s: %s", s.Phase, s.Reason)))
 	}
 	if s.Halting != "" {
 		return line(fmt.Sprintf("Running, to be %s: %s", s.Halting, view.Step(s.State)))

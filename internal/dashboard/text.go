@@ -77,10 +77,3 @@ func fill(some []string, n int) []string {
 }
 
 func last[T any](all []T, n int) []T { return all[len(all)-max(0, min(n, len(all))):] }
-
-func capital(text string) string {
-	if text != "" && text[0] >= 'a' && text[0] <= 'z' {
-		return strings.ToUpper(text[:1]) + text[1:]
-	}
-	return text
-}

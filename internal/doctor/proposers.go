@@ -28,7 +28,7 @@ func model(config study.Config) Finding {
 	if config.Proposer != "llm" && config.Proposer != "" {
 		config.Model, config.Models, config.FallbackModels = "", nil, nil // they are another proposer's
 	}
-	state, drafters := OK, config.Drafters()
+	state, drafters := OK, study.Drafters(config)
 	var details, payers []string
 	for _, drafter := range drafters {
 		options := study.EndpointFor(config, drafter.ModelEntry)
@@ -67,7 +67,7 @@ func command(config study.Config) Finding {
 func codingAgent(ctx context.Context, name string, config study.Config) Finding {
 	a, named := agent.Agent{Name: name, Prices: config.Prices}, name == config.Proposer
 	if named {
-		a.Model = config.Drafters()[0].Model
+		a.Model = study.Drafters(config)[0].Model
 	}
 	if !a.Installed() {
 		return finding(name, Absent, a.Check(false))
@@ -78,7 +78,7 @@ func codingAgent(ctx context.Context, name string, config study.Config) Finding 
 	}
 	payer := a.Payer(os.Environ())
 	var found Finding
-	for _, drafter := range config.Drafters() {
+	for _, drafter := range study.Drafters(config) {
 		a.Model = drafter.Model
 		err = cmp.Or(err, a.Check(named && config.MaxCost > 0))
 	}

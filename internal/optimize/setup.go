@@ -149,7 +149,7 @@ func settings(s skill.Skill, opts Options) (study.Flags, error) {
 	}
 	switch {
 	case config.ProposerCommand != "", config.Proposer == "llm", slices.Contains(study.Agents(), config.Proposer):
-	case config.Drafters()[0].Model == "":
+	case study.Drafters(config)[0].Model == "":
 		return nil, study.Refuse("nothing is named to draft the changes; pass --model NAME, --proposer with a coding agent, or --proposer-command CMD")
 	default:
 		keys["proposer"] = "llm"

@@ -117,7 +117,7 @@ func (f *finalizer) plan() error {
 	for i, c := range f.result.Changes {
 		f.common[i] = c.isFixed() && !slices.ContainsFunc(f.needs[i], func(n weave.Need) bool { return !f.common[n.Step] })
 		if c.isFixed() && !f.common[i] {
-			f.warn("%s builds on a keep, so what it gains or loses is part of the result.", capital(c.lead.name()))
+			f.warn("%s builds on a keep, so what it gains or loses is part of the result.", study.Capital(c.lead.name()))
 		}
 	}
 	if f.trees, err = newTrees(f.repo, f.state, h.base, w); err != nil || !f.bench.exact {

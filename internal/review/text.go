@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
-	"unicode"
 	"unicode/utf8"
 
 	"autoresearch/internal/study"
@@ -52,7 +51,7 @@ func (r *Result) render(name string, data any) string {
 	primary := r.state.Plan.Primary.Name
 	funcs := template.FuncMap{
 		"state": func() *study.State { return r.state }, "headline": r.headline, "outcome": r.outcome, "effect": r.effect, "inRequest": r.inRequest,
-		"experiments": experiments, "capital": capital, "plural": study.Plural, "shell": study.ShellWord, "md": textfile.Markdown,
+		"experiments": experiments, "capital": study.Capital, "plural": study.Plural, "shell": study.ShellWord, "md": textfile.Markdown,
 		"finding":    func(f study.Finding) string { return view.Finding(f, primary) },
 		"wrap":       wrap,
 		"change":     func(i int) *Change { return r.Changes[i] },
@@ -198,9 +197,4 @@ func wrap(text string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func capital(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
 }

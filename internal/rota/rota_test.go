@@ -28,7 +28,7 @@ type night struct {
 func atNight(t *testing.T, test func(*testing.T, *night)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		models := study.Config{Model: "a", Models: []study.ModelEntry{{Model: "b"}}, FallbackModels: []study.ModelEntry{{Model: "c"}}}.Drafters()
+		models := study.Drafters(study.Config{Model: "a", Models: []study.ModelEntry{{Model: "b"}}, FallbackModels: []study.ModelEntry{{Model: "c"}}})
 		n := &night{Rota: New(models, time.Hour), fail: map[string]func() error{}}
 		n.task = Task{Direction: metrics.Lower, Log: io.Discard, Wait: func(cause error, delay time.Duration) {
 			if delay == 0 {

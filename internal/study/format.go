@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"autoresearch/metrics"
 )
@@ -19,6 +20,20 @@ func FormatNumber(v float64) string {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(v, 'g', 6, 64)
+}
+
+// FormatRoughly writes a value with two significant digits.
+func FormatRoughly(v float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
+	return FormatNumber(rounded)
+}
+
+// FormatShare writes an amount roughly, with its percentage of level if that has one.
+func FormatShare(amount, level float64) string {
+	if level == 0 {
+		return FormatRoughly(amount)
+	}
+	return fmt.Sprintf("%s (%s%%)", FormatRoughly(amount), FormatRoughly(100*amount/math.Abs(level)))
 }
 
 // FormatValues writes metrics as name=value, by name.
@@ -80,6 +95,12 @@ func FormatBytes(bytes int64) string {
 		size /= 1024
 	}
 	return strconv.FormatFloat(size, 'g', 3, 64) + [...]string{"KB", "MB", "GB", "TB"}[unit]
+}
+
+// Capital starts a text with a capital letter.
+func Capital(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // Plural writes a count with its noun.

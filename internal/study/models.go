@@ -29,7 +29,7 @@ type Drafter struct {
 
 // Drafters lists the models that share the drafts, `model` among them, and then the
 // fallbacks. If none is named to share them, the first has no model.
-func (c Config) Drafters() []Drafter {
+func Drafters(c Config) []Drafter {
 	sharing := c.Models
 	named := func(e ModelEntry) bool { return e.Model == c.Model }
 	if len(sharing) == 0 || c.Model != "" && !slices.ContainsFunc(sharing, named) {

@@ -20,7 +20,7 @@ func TestDrafters(t *testing.T) {
 		config, err := LoadConfig(t.TempDir(), document(t, required+front), nil)
 		check(t, err)
 		var names []string
-		for _, d := range config.Drafters() {
+		for _, d := range Drafters(config) {
 			names = append(names, map[bool]string{true: "?"}[d.Fallback]+d.Name)
 		}
 		equal(t, front, strings.Join(names, " "), want)

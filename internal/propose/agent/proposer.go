@@ -49,7 +49,7 @@ func New(setup loop.Setup) (Proposer, error) {
 		Meter: llm.NewMeter(setup.Spent), Answered: new(atomic.Bool), Vigil: new(llm.Vigil),
 	}
 	a.Answered.Store(setup.Spent.InputTokens > 0 || setup.Spent.CostUSD > setup.Spent.EstimatedUSD)
-	p := Proposer{models: c.Drafters(), resumed: a.Answered.Load() && !setup.InitOnly, warned: new(sync.Once)}
+	p := Proposer{models: study.Drafters(c), resumed: a.Answered.Load() && !setup.InitOnly, warned: new(sync.Once)}
 	if p.rota = rota.New(p.models, c.OutageTimeout); p.rota.Shared() && a.ArgsNameModel() {
 		return Proposer{}, study.Refuse("agent_args names a model, which would replace each of models and fallback_models; take it out of agent_args")
 	}

@@ -88,11 +88,7 @@ func (d *dialogue) takeText(reply llm.Reply) *loop.Draft {
 	}
 	d.corrections++
 	d.unsettled = true
-	next := "Send the whole change again. " + plainPrompt
-	if changed := d.stage.changed(); len(changed) > 0 {
-		next = fmt.Sprintf("Your earlier edits to %s stand. Make any others, then call submit.", strings.Join(changed, ", "))
-	}
-	why := fmt.Sprintf("Nothing in your last reply was applied, because %s\n\n%s", err, next)
+	why := correction(err, d.stage.changed())
 	// A small model that is shown its own rambling repeats it word for word, and
 	// a reply that was cut off may have filled the context.
 	if reply.Truncated || noEdit {

@@ -5,7 +5,6 @@ package llm
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,19 +14,6 @@ import (
 	"autoresearch/internal/rota"
 	"autoresearch/internal/study"
 	"autoresearch/loop"
-)
-
-var (
-	//go:embed prompts/propose.md
-	proposePrompt string
-	//go:embed prompts/repair.md
-	repairPrompt string
-	//go:embed prompts/tools.md
-	toolsPrompt string
-	//go:embed prompts/plain.md
-	plainPrompt string
-	//go:embed prompts/tools.json
-	toolSchemas []byte
 )
 
 // Proposer implements [loop.Proposer] and [loop.Repairer].
@@ -45,7 +31,7 @@ type Proposer struct {
 // New returns the proposer that asks the config's models, or refuses the study.
 func New(setup loop.Setup) (*Proposer, error) {
 	c := setup.Config
-	p := &Proposer{models: c.Drafters(), resumed: setup.Spent.InputTokens > 0 && !setup.InitOnly}
+	p := &Proposer{models: study.Drafters(c), resumed: setup.Spent.InputTokens > 0 && !setup.InitOnly}
 	p.rota = rota.New(p.models, c.OutageTimeout)
 	going := study.GoingOn(llm.Options{}, setup.Spent)
 	var faults []error

@@ -223,7 +223,7 @@ func (w *writer) task() {
 			Description: cutEnd(w.Conflict.Description, room/2), Hypothesis: cutEnd(w.Conflict.Hypothesis, room/2), Diff: w.diff(w.Conflict.Commit, room),
 		}
 		if w.Gain > 0 {
-			data.Gain = twoDigits(100 * w.Gain)
+			data.Gain = study.FormatRoughly(100 * w.Gain)
 		}
 		p.putTask("conflict", data)
 	default:

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"autoresearch/internal/study"
@@ -65,23 +64,12 @@ func (w *writer) standing() {
 		Drifted          bool
 	}{Drifted: w.drifted(), Baseline: w.State.Segment()[0], Best: w.State.Best(), Change: w.State.Change(), Done: w.State.Counts.Total(), Budget: w.Config.MaxExperiments}
 	if level, _ := data.Best.Value(); w.Noise.Spread > 0 && w.Config.Mode != metrics.Weighted {
-		amount := func(v float64) string {
-			if level == 0 {
-				return twoDigits(v)
-			}
-			return fmt.Sprintf("%s (%s%%)", twoDigits(v), twoDigits(100*v/math.Abs(level)))
-		}
-		data.Spread, data.Smallest = amount(w.Noise.Spread), amount(w.Noise.Smallest)
+		data.Spread, data.Smallest = study.FormatShare(w.Noise.Spread, level), study.FormatShare(w.Noise.Smallest, level)
 	}
 	if !w.page.put("standing", 10, data) { // it has many metrics, and little room
 		data.Baseline.Secondary, data.Best.Secondary = nil, nil
 		w.page.put("standing", 100, data)
 	}
-}
-
-func twoDigits(v float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
-	return study.FormatNumber(rounded)
 }
 
 // latest tells of the last results in full, beside what was expected of them.
