@@ -41,6 +41,9 @@ judge unless others are named.`,
 			}
 			takeFlags(flags, command.Flags(), keys)
 			if command.Flags().Changed("max-tokens") {
+				if maxTokens < 1 {
+					return study.Refuse("--max-tokens is %d; write a number above zero, or leave it out", maxTokens)
+				}
 				flags["limits"] = fmt.Sprint(eval.SkillTokens, " <= ", maxTokens)
 			}
 			s, err := loadSkill(*dir, args[0])

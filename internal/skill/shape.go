@@ -8,6 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -33,9 +34,11 @@ func ShapeOf(answer string) Shape {
 	return shape
 }
 
-// visit calls do for each node of a Markdown text.
+// visit calls do for each block of a Markdown text. What is inline stays unparsed,
+// since that takes quadratic time on a run of unclosed links.
 func visit(source []byte, do func(ast.Node)) {
-	root := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	root := goldmark.New(goldmark.WithParser(blocks), goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
 		if entering {
 			do(node)

@@ -193,6 +193,10 @@ func TestAReferenceThatLeadsOutIsReported(t *testing.T) {
 	})
 }
 
+func TestARunOfUnclosedLinksHidesNoHeading(t *testing.T) {
+	equal(t, "headings", ShapeOf(strings.Repeat("[a](", 200000)+"\n## End").Headings, []int{2})
+}
+
 func TestStrayBlanksAreNoTokens(t *testing.T) {
 	const plain = "---\nname: a\n---\n- one two\n- 三"
 	equal(t, "plain", Tokens(plain), 8)
