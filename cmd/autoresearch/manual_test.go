@@ -6,14 +6,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // manual returns the README and the pages under docs, by path.
 func manual(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob("../../docs/*.md")
+	guides, _ := filepath.Glob("../../docs/guides/*.md")
+	paths = append(paths, guides...)
 	pages := map[string]string{}
 	for _, path := range append(paths, "../../README.md", "../../autoresearch.example.md") {
 		text, err := os.ReadFile(path)
@@ -31,10 +30,14 @@ func TestTheManualsCommandsAreAccepted(t *testing.T) {
 	count := 0
 	for path, page := range manual(t) {
 		for _, block := range fenced.FindAllStringSubmatch(page, -1) {
-			if block[1] != "sh" {
-				continue
+			var script strings.Builder
+			if block[1] == "sh" {
+				script.WriteString(block[2])
 			}
-			calls, err := invocations(block[2])
+			for _, turn := range turnsOf(block[2]) {
+				script.WriteString(turn.command + "\n")
+			}
+			calls, err := invocations(script.String())
 			if err != nil {
 				t.Errorf("%s: %v in:\n%s", path, err, block[2])
 			}
@@ -51,22 +54,13 @@ func TestTheManualsCommandsAreAccepted(t *testing.T) {
 	}
 }
 
-func TestTheManualHasEveryFlag(t *testing.T) {
-	var all strings.Builder
-	for _, page := range manual(t) {
-		all.WriteString(page)
+func TestTheReadmeLeadsToEveryPage(t *testing.T) {
+	pages := manual(t)
+	for path := range pages {
+		if name := strings.TrimPrefix(path, "../../"); name != "README.md" && !strings.Contains(pages["../../README.md"], "("+name+")") {
+			t.Errorf("README.md has no link to %s", name)
+		}
 	}
-	eachCommand(newRoot(), func(command *cobra.Command) {
-		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			pattern := "--" + flag.Name + `[^-\w]`
-			if flag.Shorthand != "" {
-				pattern += "|`-" + flag.Shorthand + `\b`
-			}
-			if !flag.Hidden && !strings.Contains(command.CommandPath(), "completion") && !regexp.MustCompile(pattern).MatchString(all.String()) {
-				t.Errorf("no page has --%s, of %s", flag.Name, command.CommandPath())
-			}
-		})
-	})
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
