@@ -79,6 +79,7 @@ func render(text string, state *State, data any) (string, error) {
 		"kept":    func() []Row { return state.Taught(listed, true) },
 		"lesson":  func(row Row) string { return inert(state.Memory.Lessons[row.Iter]) },
 		"took":    FormatSeconds,
+		"plural":  Plural,
 		"dollars": FormatDollars,
 	}).Parse(text)).Execute(&out, data)
 	return out.String(), err
