@@ -149,7 +149,7 @@ func (s *session) configure(doc study.Document, flags study.Overrides, head stri
 	if s.config, err = study.LoadConfig(s.dir, doc, flags); err != nil {
 		return err
 	}
-	if err := capture.MarkModelKeys(s.config.KeyVariables()); err != nil {
+	if err := capture.MarkModelKeys(study.KeyVariables(s.config)); err != nil {
 		return err
 	}
 	s.doc, s.settings.notes, s.secrets = doc, doc.Prose, append(capture.Secrets(os.Environ()), s.config.NotifyURLs...)

@@ -40,9 +40,8 @@ func (o *outline) files() (map[string]string, error) {
 
 // sentence puts text on one line, with a capital and a full stop.
 func sentence(text string) string {
-	runes := []rune(strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."))
-	if len(runes) == 0 {
+	if text = strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."); text == "" {
 		return ""
 	}
-	return strings.ToUpper(string(runes[0])) + string(runes[1:]) + "."
+	return study.Capital(text) + "."
 }

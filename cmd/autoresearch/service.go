@@ -68,7 +68,7 @@ restarts a study that has finished or failed, or that you stopped or paused.`,
 func markKeys(dir string, flags study.Overrides) error {
 	doc, _ := study.ReadDocument(dir)
 	config, _ := study.LoadConfig(dir, doc, flags)
-	return capture.MarkModelKeys(config.KeyVariables())
+	return capture.MarkModelKeys(study.KeyVariables(config))
 }
 
 func takesOnlyTag(command *cobra.Command, args []string) error {

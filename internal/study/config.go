@@ -50,7 +50,7 @@ const Unlimited = -1
 const LeastBriefTokens = 1000
 
 // Config is a study's settings, from all sources. docs/config.md describes
-// each under its key.
+// each under its key, which a comment gives where the field is named otherwise.
 type Config struct {
 	Objective   string
 	Constraints []string
@@ -61,17 +61,17 @@ type Config struct {
 	OffLimits []string
 	Hidden    []string
 
-	Harness       string
-	TimeLimit     time.Duration // 0: follows from the baseline
-	Checks        string
+	Harness       string        // eval_harness
+	TimeLimit     time.Duration // time_budget; 0: follows from the baseline
+	Checks        string        // checks_script
 	ChecksTimeout time.Duration
-	Precheck      string
-	Profile       string
+	Precheck      string // precheck_script
+	Profile       string // profile_command
 	PassEnv       []string
 
 	metrics.Rule
-	Formats map[string]metrics.Source
-	// Checkpoint is the share of gain between two checkpoints, or 0.
+	Formats map[string]metrics.Source // metric_format
+	// Checkpoint, from checkpoint_mode, is the share of gain between two checkpoints, or 0.
 	Checkpoint     float64
 	ValidateTarget bool
 	// Setup and Link prepare a worktree.
@@ -79,8 +79,8 @@ type Config struct {
 	Link         []string
 	MetricLast   []string
 	BaselineRuns int
-	AuditRuns    int // 0: follows from the length of a run
-	Holdout      string
+	AuditRuns    int    // 0: follows from the length of a run
+	Holdout      string // holdout_harness
 	// Overlap is nil when the proposer decides.
 	Overlap *bool
 
@@ -97,14 +97,14 @@ type Config struct {
 	SlurmPartition, SlurmGres, SlurmDir string
 	SlurmOptions                        []string
 
-	MaxExperiments int
-	MaxWorkerTime  time.Duration // 0: unlimited
-	MaxTime        time.Duration // 0: unlimited
-	MaxCost        float64       // in dollars; 0: unlimited
+	MaxExperiments int           // budget_max_experiments; -1: unlimited
+	MaxWorkerTime  time.Duration // budget_max_worker_hours; 0: unlimited
+	MaxTime        time.Duration // budget_max_hours; 0: unlimited
+	MaxCost        float64       // budget_max_cost_usd; 0: unlimited
 	Prices         Prices
 	// Until is a time of day or a date with one, as the user wrote it.
 	Until                string
-	DiskCap, MinFreeDisk int64
+	DiskCap, MinFreeDisk int64 // in bytes
 	Artifacts            []string
 
 	// Sandbox is agent, strict or off, and Caches are what a confined process may
@@ -115,7 +115,7 @@ type Config struct {
 	KeepAwake                   bool
 	NotifyURLs, NotifyOn        []string
 	NotifyFormat, NotifyCommand string
-	BeforeHook, AfterHook       string
+	BeforeHook, AfterHook       string // before_experiment, after_experiment
 	HookTimeout                 time.Duration
 
 	BriefTokens      int

@@ -51,7 +51,7 @@ func Drafters(c Config) []Drafter {
 }
 
 // KeyVariables lists the variables that key_env names.
-func (c Config) KeyVariables() (names []string) {
+func KeyVariables(c Config) (names []string) {
 	for _, entry := range slices.Concat(c.Models, c.FallbackModels) {
 		if entry.KeyEnv != "" {
 			names = append(names, entry.KeyEnv)
