@@ -77,13 +77,17 @@ func (s *session) expectation(baseline Row) string {
 	if soft, _ := s.timeLeft(); soft != forever {
 		fit = math.Floor(max(0, soft.Seconds()) / each)
 	}
+	unknown := "drafts are slow"
+	if s.config.IsOnCluster() {
+		unknown += " or jobs wait in the queue"
+	}
 	switch {
 	case left == 0:
 		return "The budget has no experiment left; --budget raises it."
 	case fit < left:
-		return fmt.Sprintf("Expect up to %s in the budget, fewer if drafts are slow.", study.Plural(int(fit), "experiment"))
+		return fmt.Sprintf("Expect up to %s in the budget, fewer if %s.", study.Plural(int(fit), "experiment"), unknown)
 	case math.IsInf(left, 1):
-		rate := fmt.Sprintf("Expect up to %s experiments an hour, fewer if drafts are slow.", study.FormatRoughly(3600/each))
+		rate := fmt.Sprintf("Expect up to %s experiments an hour, fewer if %s.", study.FormatRoughly(3600/each), unknown)
 		if s.config.MaxCost > 0 {
 			return rate
 		}
@@ -93,5 +97,5 @@ func (s *session) expectation(baseline Row) string {
 	if s.pool() != nil {
 		what, seconds = what+" and the audit", seconds+math.Ceil(float64(s.auditRunsAfter(baseline))/slots)*job
 	}
-	return fmt.Sprintf("Expect %s to take about %s, more if drafts are slow.", what, study.FormatSeconds(seconds))
+	return fmt.Sprintf("Expect %s to take about %s, more if %s.", what, study.FormatSeconds(seconds), unknown)
 }

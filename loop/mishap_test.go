@@ -336,7 +336,7 @@ func TestMissingArtifactsCostOneRunOfEachBest(t *testing.T) {
 func TestTheForecastForSlotsHasTheAuditAndThePaceOfKeeps(t *testing.T) {
 	f := newFarm(t, "ms=100", "executor: slurm", "budget_max_experiments: 9", "checks_script: check")
 	f.work(t.Context(), loop.Init)
-	f.expectText(f.notices, "Expect 9 experiments and the audit to take about 3m59s", "each can add about 1m1s.")
+	f.expectText(f.notices, "Expect 9 experiments and the audit to take about 3m59s, more if drafts are slow or jobs wait in the queue.", "each can add about 1m1s.")
 }
 
 func TestWorkerHoursHaveRoomForTheAuditAndForSetup(t *testing.T) {
