@@ -42,11 +42,15 @@ auto = false
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	testscript.Run(t, scriptParams(t))
+}
+
+func scriptParams(t *testing.T) testscript.Params {
 	bin, err := filepath.Abs(filepath.Join("testdata", "bin"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
 		RequireExplicitExec: true,
 		Cmds:                scriptCommands(),
@@ -60,5 +64,5 @@ func TestScripts(t *testing.T) {
 			}
 			return os.WriteFile(env.Getenv("GIT_CONFIG_GLOBAL"), []byte(gitconfig), 0o666)
 		},
-	})
+	}
 }
