@@ -22,7 +22,7 @@ func (s *session) repetition(c study.Candidate) (_ *study.Fault, fingerprint str
 	for _, row := range study.LastRows(s.journal.Rows[s.journal.Best().Iter:], 1, func(row *Row) bool {
 		return row.Fingerprint == fingerprint && !study.SaysNothing(*row)
 	}) {
-		return repeats("it repeats iteration %d, %q (%s)", row.Iter, row.Description, row.Outcome())
+		return repeats("it repeats iteration %d, %q (%s)", row.Iter, row.Description, study.Outcome(row))
 	}
 	for _, other := range s.journal.Open {
 		if found := s.finding(other); other.Draft != c.Draft && found.fingerprint != "" &&

@@ -24,8 +24,8 @@ const (
 
 var errSilent = errors.New("the daemon does not answer; it may be suspended")
 
-// An Order is what a client asks of the daemon of a store.
-type Order struct {
+// An instruction is what a client asks of the daemon of a store.
+type instruction struct {
 	Store string
 	Kind  loop.OrderKind
 	Text  string
@@ -37,24 +37,24 @@ type Order struct {
 	OnReply func(reply string)
 }
 
-// Give delivers the order once and no more. Whenever no daemon takes it, absent is
-// called to do without one. If that returns [ErrNoDaemon], since a daemon that is
-// starting or ending has the study, Give tries both again until its patience is over.
-func (o Order) Give(absent func() error) error {
+// deliver gives the order once and no more. Whenever no daemon takes it, absent is
+// called to do without one. If that returns [errNoDaemon], since a daemon that is
+// starting or ending has the study, deliver tries both again until its patience is over.
+func (o instruction) deliver(absent func() error) error {
 	deadline := time.Now().Add(request{Timeout: o.Patience.Seconds()}.patience())
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		err := o.send(max(time.Until(deadline), time.Millisecond))
-		if errors.Is(err, ErrNoDaemon) {
+		if errors.Is(err, errNoDaemon) {
 			err = absent()
 		}
-		if !errors.Is(err, ErrNoDaemon) || time.Now().After(deadline) {
+		if !errors.Is(err, errNoDaemon) || time.Now().After(deadline) {
 			return err
 		}
 		time.Sleep(pause)
 	}
 }
 
-func (o Order) send(patience time.Duration) error {
+func (o instruction) send(patience time.Duration) error {
 	req := request{Order: o.Kind, Text: o.Text, Timeout: patience.Seconds(), Wait: o.Wait}
 	if err := req.check(); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (o Order) send(patience time.Duration) error {
 	var answer response
 	_ = conn.SetReadDeadline(time.Now().Add(patience + answerLimit))
 	if readLine(from, &answer) != nil {
-		return ErrUnanswered
+		return errUnanswered
 	}
 	if err := answer.err(); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (o Order) send(patience time.Duration) error {
 // Glance returns the activity of the daemon of a store, also while that takes no orders.
 func Glance(store string) (activity.Glance, error) {
 	conn, err := call(store, request{Order: glance}, glanceLimit)
-	if errors.Is(err, ErrBusy) {
+	if errors.Is(err, errBusy) {
 		return activity.Glance{}, errSilent
 	} else if err != nil {
 		return activity.Glance{}, err
@@ -111,13 +111,13 @@ func call(store string, req request, patience time.Duration) (net.Conn, error) {
 	_ = conn.SetReadDeadline(time.Now().Add(patience))
 	switch failure := readLine(lines(conn), &hello); {
 	case errors.Is(failure, os.ErrDeadlineExceeded): // as after Ctrl-Z
-		err = ErrBusy
+		err = errBusy
 	case failure != nil:
-		err = ErrNoDaemon
+		err = errNoDaemon
 	case hello.Version != version:
 		err = fmt.Errorf("the daemon is of another version of autoresearch; use that version, or stop it with: kill %d", hello.PID)
 	case writeLine(conn, req) != nil: // without its end, the line is no order
-		err = ErrNoDaemon
+		err = errNoDaemon
 	default:
 		return conn, nil
 	}

@@ -50,15 +50,15 @@ func obey(s *Server) {
 
 var errAbsent = errors.New("absent")
 
-func give(o Order) (reply string, err error) {
+func give(o instruction) (reply string, err error) {
 	o.OnReply = func(text string) { reply = text }
-	err = o.Give(func() error { return errAbsent })
+	err = o.deliver(func() error { return errAbsent })
 	return reply, err
 }
 
 func mustHear(t *testing.T, store, text string) {
 	t.Helper()
-	if reply, err := give(Order{Store: store, Kind: loop.Say, Text: text}); err != nil || reply != "say "+text {
+	if reply, err := give(instruction{Store: store, Kind: loop.Say, Text: text}); err != nil || reply != "say "+text {
 		t.Fatalf("got %.80q, %v", reply, err)
 	}
 }
@@ -85,7 +85,7 @@ func TestSocketIsPrivateWhereverTheStoreLies(t *testing.T) {
 				}
 				stale := homeOf(store)
 				killed.Close()
-				if _, err := give(Order{Store: store, Kind: loop.Pause}); !errors.Is(err, errAbsent) {
+				if _, err := give(instruction{Store: store, Kind: loop.Pause}); !errors.Is(err, errAbsent) {
 					t.Fatalf("a stale socket gave %v", err)
 				}
 
@@ -118,7 +118,7 @@ func TestClientAvoidsADirectoryThatOthersCanWriteTo(t *testing.T) {
 	if err := os.Chmod(homeOf(store), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := give(Order{Store: store, Kind: loop.Pause}); err == nil || !strings.Contains(err.Error(), "0700") {
+	if _, err := give(instruction{Store: store, Kind: loop.Pause}); err == nil || !strings.Contains(err.Error(), "0700") {
 		t.Fatalf("got %v", err)
 	}
 }
@@ -126,7 +126,7 @@ func TestClientAvoidsADirectoryThatOthersCanWriteTo(t *testing.T) {
 func TestRefusalAndLongestMessage(t *testing.T) {
 	store := t.TempDir()
 	obey(listen(t, store))
-	if _, err := give(Order{Store: store, Kind: loop.Resume}); err == nil || err.Error() != "it is not paused" {
+	if _, err := give(instruction{Store: store, Kind: loop.Resume}); err == nil || err.Error() != "it is not paused" {
 		t.Errorf("got %v", err)
 	}
 	mustHear(t, store, strings.Repeat("<", mostText))
@@ -178,10 +178,10 @@ func TestOrderThatTimesOutIsDroppedAndStopNowAborts(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer server.Close()
-	if _, err := give(Order{Store: store, Kind: loop.Pause, Patience: time.Millisecond}); !errors.Is(err, ErrBusy) || aborted.Load() {
+	if _, err := give(instruction{Store: store, Kind: loop.Pause, Patience: time.Millisecond}); !errors.Is(err, errBusy) || aborted.Load() {
 		t.Fatalf("got %v", err)
 	}
-	if _, err := give(Order{Store: store, Kind: loop.StopNow, Patience: time.Millisecond}); err != nil || !aborted.Load() {
+	if _, err := give(instruction{Store: store, Kind: loop.StopNow, Patience: time.Millisecond}); err != nil || !aborted.Load() {
 		t.Fatalf("the daemon was not aborted: %v", err)
 	}
 	if order := <-server.Orders(); order.Kind != loop.StopNow {
@@ -194,14 +194,14 @@ func TestWaitLastsUntilTheDaemonEnds(t *testing.T) {
 	server := listen(t, store)
 	obey(server)
 	var closed atomic.Bool
-	order := Order{Store: store, Kind: loop.Stop, Wait: true, OnReply: func(string) {
+	order := instruction{Store: store, Kind: loop.Stop, Wait: true, OnReply: func(string) {
 		go func() {
-			_, _ = give(Order{Store: store, Kind: loop.Pause})
+			_, _ = give(instruction{Store: store, Kind: loop.Pause})
 			closed.Store(true)
 			server.Close()
 		}()
 	}}
-	if err := order.Give(func() error { return errAbsent }); err != nil || !closed.Load() {
+	if err := order.deliver(func() error { return errAbsent }); err != nil || !closed.Load() {
 		t.Fatalf("it returned early, with %v", err)
 	}
 }
@@ -231,10 +231,10 @@ func TestNoMessageIsLostOrDoubled(t *testing.T) {
 	const messages = 20
 	for i := range messages {
 		clients.Go(func() {
-			order := Order{Store: store, Kind: loop.Say, Text: fmt.Sprint(i), Patience: 5 * time.Minute, OnReply: func(string) {}}
-			if err := order.Give(func() error {
+			order := instruction{Store: store, Kind: loop.Say, Text: fmt.Sprint(i), Patience: 5 * time.Minute, OnReply: func(string) {}}
+			if err := order.deliver(func() error {
 				if !lock.TryLock() {
-					return ErrNoDaemon
+					return errNoDaemon
 				}
 				defer lock.Unlock()
 				heard[order.Text]++
@@ -277,7 +277,7 @@ func TestNoDescriptorLeaks(t *testing.T) {
 
 func TestAGlanceNeedsNoLoop(t *testing.T) {
 	store := t.TempDir()
-	if _, err := Glance(store); !errors.Is(err, ErrNoDaemon) {
+	if _, err := Glance(store); !errors.Is(err, errNoDaemon) {
 		t.Fatalf("without a daemon: %v", err)
 	}
 	board := listen(t, store).board

@@ -36,16 +36,16 @@ func (h *Helm) Halt(kind loop.OrderKind) error {
 	if kind == loop.Pause {
 		phase = study.Paused
 	}
-	return h.give(Order{Kind: kind}, func() error { return h.halt(phase) })
+	return h.give(instruction{Kind: kind}, func() error { return h.halt(phase) })
 }
 
 // Resume ends a pause, or calls start if there is no daemon.
-func (h *Helm) Resume(start func() error) error { return h.give(Order{Kind: loop.Resume}, start) }
+func (h *Helm) Resume(start func() error) error { return h.give(instruction{Kind: loop.Resume}, start) }
 
 // Stop returns once the daemon is gone. With now it gives up the runs under way, also
 // those that an earlier daemon has left on a cluster.
 func (h *Helm) Stop(now bool, connect Connect) error {
-	order, hadDaemon := Order{Kind: loop.Stop, Wait: true}, true
+	order, hadDaemon := instruction{Kind: loop.Stop, Wait: true}, true
 	if now {
 		order.Kind = loop.StopNow
 	}
@@ -66,18 +66,18 @@ const savedForLater = "No daemon is running. The next brief will have your messa
 
 // Say leaves a message for the next briefs.
 func (h *Helm) Say(text string) error {
-	order, before := Order{Kind: loop.Say, Text: text}, h.Messages
+	order, before := instruction{Kind: loop.Say, Text: text}, h.Messages
 	tell := func() error {
 		err := loop.Tell(h.From, h.Tag, order.Text)
 		if errors.Is(err, loop.ErrLive) {
-			return ErrNoDaemon
+			return errNoDaemon
 		} else if err == nil {
 			fmt.Fprintln(h.Out, savedForLater)
 		}
 		return err
 	}
 	err := h.give(order, tell)
-	if !errors.Is(err, ErrUnanswered) || h.awaitRelease() != nil {
+	if !errors.Is(err, errUnanswered) || h.awaitRelease() != nil {
 		return err
 	}
 	// The daemon died with the message in hand, and its journal says whether that is saved.
@@ -100,25 +100,25 @@ func (h *Helm) refresh() error {
 }
 
 // give delivers an order, or calls without if the study has no daemon.
-func (h *Helm) give(order Order, without func() error) error {
+func (h *Helm) give(order instruction, without func() error) error {
 	order.Store, order.Patience, order.OnReply = h.Store.Dir(), h.Patience, func(reply string) { fmt.Fprintln(h.Out, reply) }
-	err := order.Give(func() error {
+	err := order.deliver(func() error {
 		if err := h.refresh(); err != nil {
 			return err
 		} else if h.Live {
-			return ErrNoDaemon
+			return errNoDaemon
 		}
 		return without()
 	})
 	switch {
-	case errors.Is(err, ErrBusy) && order.Kind == loop.StopNow:
+	case errors.Is(err, errBusy) && order.Kind == loop.StopNow:
 		return fmt.Errorf("%w; if it is suspended, wake it first: kill -CONT %d", err, h.PID)
-	case errors.Is(err, ErrBusy):
+	case errors.Is(err, errBusy):
 		return fmt.Errorf("%w, so nothing was done. It takes none during a worktree's setup, at a question, or while it is suspended. "+
 			"Try again, allow more with --timeout, or end it: autoresearch stop --now", err)
-	case errors.Is(err, ErrNoDaemon):
+	case errors.Is(err, errNoDaemon):
 		return fmt.Errorf("the daemon has no socket open, so nothing was done. Try again, or end it with `kill %d` on its machine", h.PID)
-	case errors.Is(err, ErrUnanswered):
+	case errors.Is(err, errUnanswered):
 		return fmt.Errorf("%w; see what came of it: autoresearch status", err)
 	}
 	return err
@@ -129,7 +129,7 @@ func (h *Helm) halt(phase study.Phase) error {
 	if Resumable(h.Snapshot) {
 		journal, err := h.Store.Open()
 		if errors.Is(err, loop.ErrLive) {
-			return ErrNoDaemon
+			return errNoDaemon
 		} else if err != nil {
 			return err
 		}
@@ -153,7 +153,7 @@ func (h *Helm) cancelJobs(connect Connect) error {
 	}
 	ended, err := loop.CancelJobs(context.Background(), loop.Options{Dir: h.From, Connect: connect}, h.Tag)
 	if errors.Is(err, loop.ErrLive) {
-		return ErrNoDaemon
+		return errNoDaemon
 	}
 	if ended > 0 {
 		fmt.Fprintf(h.Out, "Cancelled %s on the cluster.\n", study.Plural(ended, "job"))

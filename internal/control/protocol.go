@@ -63,12 +63,12 @@ const (
 )
 
 var (
-	// ErrNoDaemon means that nobody took the order, so it may be given again.
-	ErrNoDaemon = errors.New("no daemon takes orders")
-	// ErrBusy means that the order was dropped, since the loop did not get to it in time.
-	ErrBusy = errors.New("the daemon did not take the order in time")
-	// ErrUnanswered means that the order may or may not have been carried out.
-	ErrUnanswered = errors.New("the daemon was sent the order, and gave no answer")
+	// errNoDaemon means that nobody took the order, so it may be given again.
+	errNoDaemon = errors.New("no daemon takes orders")
+	// errBusy means that the order was dropped, since the loop did not get to it in time.
+	errBusy = errors.New("the daemon did not take the order in time")
+	// errUnanswered means that the order may or may not have been carried out.
+	errUnanswered = errors.New("the daemon was sent the order, and gave no answer")
 )
 
 func (r request) check() error {
@@ -97,9 +97,9 @@ func (r response) err() error {
 	case codeInvalid:
 		return study.Refuse("%s", r.Error)
 	case codeBusy:
-		return ErrBusy
+		return errBusy
 	case codeEnding:
-		return ErrNoDaemon
+		return errNoDaemon
 	}
 	return errors.New(r.Error)
 }

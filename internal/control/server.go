@@ -161,7 +161,7 @@ func (s *Server) hand(req request) response {
 			s.busy.Go(func() { s.offer(order) })
 			return response{Reply: "The study is stopping."}
 		}
-		return response{Code: codeBusy, Error: ErrBusy.Error()}
+		return response{Code: codeBusy, Error: errBusy.Error()}
 	}
 	select {
 	case answer := <-answers:

@@ -108,7 +108,7 @@ func dial(store string) (conn *net.UnixConn, err error) {
 	// EAGAIN is a full queue, and ECONNRESET one that was closed meanwhile.
 	for _, absent := range []error{fs.ErrNotExist, syscall.ECONNREFUSED, syscall.EAGAIN, syscall.ECONNRESET} {
 		if errors.Is(err, absent) {
-			return nil, ErrNoDaemon
+			return nil, errNoDaemon
 		}
 	}
 	return conn, err

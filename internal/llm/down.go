@@ -28,9 +28,7 @@ const clockPoll = 5 * time.Second
 // WallClock lacks the monotonic reading, which stands still in a suspend.
 func WallClock() time.Time { return time.Now().Round(0) }
 
-// Sleep waits by the [WallClock].
-func Sleep(ctx context.Context, delay time.Duration) error { return sleep(ctx, delay, WallClock) }
-
+// sleep waits by a clock that may jump.
 func sleep(ctx context.Context, delay time.Duration, now func() time.Time) error {
 	for until := now().Add(delay); now().Before(until); {
 		select {

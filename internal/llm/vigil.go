@@ -73,7 +73,7 @@ func (w *Watch) WaitOut(ctx context.Context, cause error, delay time.Duration, c
 	if !common {
 		w.Leave()
 		w.report(cause, delay)
-		if err := Sleep(ctx, delay); err != nil {
+		if err := sleep(ctx, delay, WallClock); err != nil {
 			return err
 		}
 		return w.Await(ctx)

@@ -10,13 +10,13 @@ import (
 
 // A Herald passes a daemon's alerts on as notifications.
 type Herald struct {
-	notifier *Notifier
+	notifier *notifier
 	last     loop.Alert
 }
 
 // NewHerald returns one that must be flushed. warn is called from any goroutine.
 func NewHerald(look Lookup, warn func(text string)) *Herald {
-	return &Herald{notifier: New(look, warn)}
+	return &Herald{notifier: newNotifier(look, warn)}
 }
 
 // Alert never blocks.

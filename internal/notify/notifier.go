@@ -19,9 +19,9 @@ const mostWaiting = 16
 // if it cannot be read.
 type Lookup func(tag string) (snapshot study.Snapshot, dir string)
 
-// A Notifier delivers alerts in the background. Each target has a queue of its own,
+// A notifier delivers alerts in the background. Each target has a queue of its own,
 // so one that is down delays no other. Its methods are for one goroutine.
-type Notifier struct {
+type notifier struct {
 	look Lookup
 	warn func(text string)
 	// pause comes before the second attempt.
@@ -36,15 +36,15 @@ type Notifier struct {
 // A parcel is a message and the study's directory, worked out once for all targets.
 type parcel func() (message, string)
 
-// New returns a notifier that must be flushed. warn is called from any goroutine.
-func New(look Lookup, warn func(text string)) *Notifier {
-	n := &Notifier{look: look, warn: warn, pause: time.Second, queues: map[target]chan parcel{}}
+// newNotifier returns a notifier that must be flushed. warn is called from any goroutine.
+func newNotifier(look Lookup, warn func(text string)) *notifier {
+	n := &notifier{look: look, warn: warn, pause: time.Second, queues: map[target]chan parcel{}}
 	n.ctx, n.abandon = context.WithCancel(context.Background())
 	return n
 }
 
 // Alert queues an alert if its config asks for that kind. It never blocks.
-func (n *Notifier) Alert(alert loop.Alert) {
+func (n *notifier) Alert(alert loop.Alert) {
 	if !slices.Contains(alert.Config.NotifyOn, string(alert.Kind)) {
 		return
 	}
@@ -62,7 +62,7 @@ func (n *Notifier) Alert(alert loop.Alert) {
 	}
 }
 
-func (n *Notifier) pack(alert loop.Alert) parcel {
+func (n *notifier) pack(alert loop.Alert) parcel {
 	now := time.Now()
 	return sync.OnceValues(func() (message, string) {
 		snapshot, dir := n.look(alert.Tag)
@@ -70,7 +70,7 @@ func (n *Notifier) pack(alert loop.Alert) parcel {
 	})
 }
 
-func (n *Notifier) queueOf(t target) chan parcel {
+func (n *notifier) queueOf(t target) chan parcel {
 	if queue, known := n.queues[t]; known {
 		return queue
 	}
@@ -92,7 +92,7 @@ func (n *Notifier) queueOf(t target) chan parcel {
 }
 
 // Flush waits for what is queued, and gives it up after limit. No alert may follow.
-func (n *Notifier) Flush(limit time.Duration) {
+func (n *notifier) Flush(limit time.Duration) {
 	defer n.abandon()
 	defer time.AfterFunc(limit, n.abandon).Stop()
 	for _, queue := range n.queues {
@@ -108,7 +108,7 @@ func Try(config study.Config, tag string, look Lookup, reached func(name string)
 	if len(targets) == 0 {
 		return study.Refuse("there is nothing to notify; set notify_command, or a webhook: export AUTORESEARCH_NOTIFY_URL=https://ntfy.sh/TOPIC")
 	}
-	n := New(look, nil)
+	n := newNotifier(look, nil)
 	defer n.Flush(0)
 	m, dir := n.pack(loop.Alert{Kind: "test", Tag: tag, Text: "Notifications arrive here."})()
 	var failures error

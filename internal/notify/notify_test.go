@@ -22,7 +22,7 @@ import (
 
 // rig is a notifier, and a webhook on loopback.
 type rig struct {
-	*Notifier
+	*notifier
 	config study.Config
 	dir    string
 
@@ -49,7 +49,7 @@ func newRig(t *testing.T, respond func(n int, w http.ResponseWriter, r *http.Req
 		NotifyURLs:   []string{strings.Replace(server.URL, "//", "//me:SECRET@", 1) + "/SECRET?auth=SECRET"},
 		NotifyFormat: "auto", NotifyOn: []string{"finished", "blocked"}, HookTimeout: time.Minute,
 	}
-	g.Notifier = New(func(string) (study.Snapshot, string) { return study.Snapshot{}, g.dir }, func(text string) {
+	g.notifier = newNotifier(func(string) (study.Snapshot, string) { return study.Snapshot{}, g.dir }, func(text string) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.warnings = append(g.warnings, text)

@@ -57,7 +57,7 @@ func targetsOf(config study.Config) []target {
 	return targets
 }
 
-func (n *Notifier) deliver(ctx context.Context, t target, m message, dir string) error {
+func (n *notifier) deliver(ctx context.Context, t target, m message, dir string) error {
 	if t.command != "" {
 		return t.run(ctx, m, dir)
 	}

@@ -142,9 +142,9 @@ func setbacks(s *study.State) (nearMisses, deadEnds []int) {
 	for i := len(s.Rows) - 1; i >= 0 && s.Rows[i].Reason != study.ReasonBaseline; i-- {
 		switch row := &s.Rows[i]; {
 		case row.Status == study.Keep, study.SaysNothing(*row), row.Reason == "equal":
-		case row.LackedSize() && study.IsNearMiss(*row, direction):
+		case study.LackedSize(*row) && study.IsNearMiss(*row, direction):
 			near = append(near, row)
-		case row.LackedSize():
+		case study.LackedSize(*row):
 		case row.Status == study.Crash, row.Status == study.ChecksFailed, row.Status == study.Discard && (row.Reason != "" || row.Gain(direction) < 0):
 			dead = append(dead, row)
 		}

@@ -33,7 +33,7 @@ type Dimension struct {
 }
 
 // Contains reports whether the dimension allows v.
-func (d Dimension) Contains(v float64) bool {
+func (d Dimension) contains(v float64) bool {
 	if d.Values != nil {
 		return slices.Contains(d.Values, v)
 	}

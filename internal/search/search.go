@@ -88,7 +88,7 @@ func (s *search) moveTo(point []float64) {
 func (s *search) allowed(point []float64) []float64 {
 	point = slices.Clone(point)
 	for i, d := range s.space {
-		if !d.Contains(point[i]) {
+		if !d.contains(point[i]) {
 			point[i] = d.at(d.position(point[i]))
 		}
 	}

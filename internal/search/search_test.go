@@ -196,7 +196,7 @@ func TestStaysInTheSpaceWhateverTheTrials(t *testing.T) {
 			t.Fatalf("got %v, then %v", point, again)
 		}
 		for i, d := range space {
-			if !d.Contains(point[i]) {
+			if !d.contains(point[i]) {
 				t.Fatalf("%v is outside %+v", point[i], d)
 			}
 		}

@@ -72,15 +72,17 @@ func inert(text string) string {
 func render(text string, state *State, data any) (string, error) {
 	var out strings.Builder
 	err := template.Must(template.New("").Funcs(template.FuncMap{
-		"values":  func(values metrics.Values) string { return inert(FormatValues(values)) },
-		"effect":  FormatEffect,
-		"inert":   inert,
-		"latest":  func(statuses ...Status) []Row { return state.Latest(listed, statuses...) },
-		"kept":    func() []Row { return state.Taught(listed, true) },
-		"lesson":  func(row Row) string { return inert(state.Memory.Lessons[row.Iter]) },
-		"took":    FormatSeconds,
-		"plural":  Plural,
-		"dollars": FormatDollars,
+		"values":   func(values metrics.Values) string { return inert(FormatValues(values)) },
+		"effect":   FormatEffect,
+		"inert":    inert,
+		"outcome":  Outcome,
+		"sentence": Sentence,
+		"latest":   func(statuses ...Status) []Row { return state.Latest(listed, statuses...) },
+		"kept":     func() []Row { return state.Taught(listed, true) },
+		"lesson":   func(row Row) string { return inert(state.Memory.Lessons[row.Iter]) },
+		"took":     FormatSeconds,
+		"plural":   Plural,
+		"dollars":  FormatDollars,
 	}).Parse(text)).Execute(&out, data)
 	return out.String(), err
 }
@@ -89,7 +91,7 @@ func render(text string, state *State, data any) (string, error) {
 // may yet be gains and the dead ends. Where those are few, the latest clear ones join them.
 func (s *State) setbacks() (undecided, ends []Row) {
 	for _, row := range s.Taught(2*listed, false) {
-		if row.LackedSize() {
+		if LackedSize(row) {
 			undecided = append(undecided, row)
 		} else {
 			ends = append(ends, row)
@@ -159,7 +161,7 @@ func (s *State) Change() string {
 }
 
 // Sentence is a row in one line of prose.
-func (r Row) Sentence() string {
+func Sentence(r Row) string {
 	line := fmt.Sprintf("[iter %d] %s", r.Iter, textfile.Line(r.Description, 160))
 	if effect, ok := r.Estimate(); ok {
 		line += fmt.Sprintf(" — %s (%s)", FormatValues(r.Primary), FormatEffect(effect))
@@ -175,7 +177,7 @@ func (r Row) Sentence() string {
 }
 
 // Outcome is a row's result in a few words.
-func (r Row) Outcome() string {
+func Outcome(r Row) string {
 	outcome := cmp.Or(r.Reason, string(r.Status))
 	if r.Status == Crash || r.Status == ChecksFailed {
 		outcome = string(r.Status)

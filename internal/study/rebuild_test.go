@@ -55,7 +55,7 @@ func TestRowsWrittenByOthersAreRead(t *testing.T) {
 	equal(t, "counts", state.Counts, Counts{Discard: 1, Crash: 1})
 	equal(t, "tip", state.Tip, "aaaaaaa")
 	equal(t, "drafts and seconds", []float64{float64(state.Drafts), state.Seconds}, []float64{2, 90})
-	equal(t, "sentence", state.Rows[1].Sentence(), `[iter 2] a,"delta":+1 — ms=2.012 (+0.6%) — discard`)
+	equal(t, "sentence", Sentence(state.Rows[1]), `[iter 2] a,"delta":+1 — ms=2.012 (+0.6%) — discard`)
 	equal(t, "null metrics", []metrics.Values{state.Rows[2].Primary, state.Rows[2].Secondary}, []metrics.Values{nil, {}})
 	for _, row := range state.Rows {
 		equal(t, "timestamp", row.Timestamp, time.Date(2026, 1, 31, 20, 0, 0, 0, time.UTC))

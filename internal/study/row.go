@@ -128,7 +128,7 @@ func IsNearMiss(r Row, direction metrics.Direction) bool {
 }
 
 // LackedSize reports whether a change was undone only because no gain large enough was shown.
-func (r Row) LackedSize() bool { return r.Reason == "within_noise" || r.Reason == "below_threshold" }
+func LackedSize(r Row) bool { return r.Reason == "within_noise" || r.Reason == "below_threshold" }
 
 // SaysNothing reports whether a row is no evidence about any change of its own.
 func SaysNothing(r Row) bool {

@@ -117,5 +117,5 @@ func (h *history) summary(row study.Row) string {
 }
 
 func heading(row study.Row) string {
-	return fmt.Sprintf("[iter %d] %s (%s)", row.Iter, textfile.Line(row.Description, longestDescription), row.Outcome())
+	return fmt.Sprintf("[iter %d] %s (%s)", row.Iter, textfile.Line(row.Description, longestDescription), study.Outcome(row))
 }

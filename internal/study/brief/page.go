@@ -25,7 +25,7 @@ type page struct {
 
 func newPage(budget int) *page {
 	return &page{budget: budget, sections: map[string]string{}, templates: template.Must(template.New("").Funcs(template.FuncMap{
-		"join": strings.Join, "values": study.FormatValues, "fenced": textfile.Fenced,
+		"join": strings.Join, "values": study.FormatValues, "sentence": study.Sentence, "fenced": textfile.Fenced,
 		"words": func(v any) string { return strings.ReplaceAll(fmt.Sprint(v), "_", " ") },
 	}).Parse(sectionTemplates))}
 }

@@ -242,7 +242,7 @@ func (s Situation) refinable(recent []study.Row) []study.Row {
 func (s Situation) combinable(recent []study.Row) []study.Row {
 	used := uses(recent, Combine)
 	near := slices.DeleteFunc(NearMisses(recent, s.direction()), func(row study.Row) bool {
-		return !row.LackedSize() || row.Strategy == Combine || row.From != 0 || used[row.Iter] >= mostUses ||
+		return !study.LackedSize(row) || row.Strategy == Combine || row.From != 0 || used[row.Iter] >= mostUses ||
 			slices.ContainsFunc(recent, func(other study.Row) bool { return other.Iter == 0 && slices.Contains(other.BuildsOn, row.Iter) })
 	})
 	fresh := slices.IndexFunc(near, func(row study.Row) bool { return used[row.Iter] == 0 })
