@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +14,14 @@ import (
 type Change struct {
 	Path     string
 	Old, New Entry
+}
+
+func pathsOf(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
 }
 
 // Changes lists the paths that differ between two commits. A rename is a
@@ -28,7 +37,14 @@ func (r *Repo) Changes(from, to string) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	var changes []Change
+	changes, err := readChanges(out)
+	if err == nil {
+		r.diffs.add(diff{from, to, slices.Clone(changes)})
+	}
+	return changes, err
+}
+
+func readChanges(out []byte) (changes []Change, _ error) {
 	for fields := splitNUL(out); len(fields) >= 2; fields = fields[2:] {
 		raw := strings.Fields(strings.TrimPrefix(fields[0], ":"))
 		if len(raw) < 4 {
@@ -38,7 +54,6 @@ func (r *Repo) Changes(from, to string) ([]Change, error) {
 			Path: fields[1], Old: Entry{Kind(raw[0]), raw[2]}, New: Entry{Kind(raw[1]), raw[3]},
 		})
 	}
-	r.diffs.add(diff{from, to, slices.Clone(changes)})
 	return changes, nil
 }
 
@@ -74,6 +89,21 @@ func (d *diffs) add(latest diff) {
 		defer d.mu.Unlock()
 		d.latest = append(d.latest[max(0, len(d.latest)+1-most):], latest)
 	}
+}
+
+// addEdits notes the changes of a commit that was made by setting entries, if each took
+// the place of an old one. Otherwise a directory may have made way.
+func (d *diffs) addEdits(from, to string, old, entries map[string]Entry) {
+	var changes []Change
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if !old[name].Kind.isFile() || !entries[name].Kind.isFile() {
+			return
+		}
+		if old[name] != entries[name] {
+			changes = append(changes, Change{name, old[name], entries[name]})
+		}
+	}
+	d.add(diff{from, to, changes})
 }
 
 func (d *diffs) changes(from, to string) ([]Change, bool) {

@@ -67,16 +67,17 @@ func (r *Repo) CommitChanges(parent string, changes []Change, message string) (s
 	for _, change := range changes {
 		edits[change.Path] = change.New
 	}
-	return r.commitEdits(parent, edits, parent, message)
+	return r.commitEdits(parent, edits, batch{}, parent, message)
 }
 
-// commitEdits commits the files of base, with some edits, on top of parent.
-func (r *Repo) commitEdits(base string, edits map[string]Entry, parent, message string) (string, error) {
+// commitEdits commits the files of base, with some edits, on top of parent. The batch
+// has the files that are not stored yet.
+func (r *Repo) commitEdits(base string, edits map[string]Entry, b batch, parent, message string) (string, error) {
 	commit, err := r.ReadCommit(base)
 	if err != nil {
 		return "", err
 	}
-	tree, err := r.withEntries(commit.Tree, edits)
+	tree, err := r.withEntries(commit.Tree, edits, b)
 	if err != nil {
 		return "", err
 	}
@@ -114,7 +115,7 @@ func (r *Repo) merge(change Change, other Entry) (Entry, error) {
 	defer os.RemoveAll(dir)
 	args := []string{"merge-file", "--stdout", "--quiet"}
 	for i, entry := range []Entry{change.New, change.Old, other} {
-		if entry.Kind != Regular && entry.Kind != Executable {
+		if !entry.Kind.isFile() {
 			return Entry{}, conflict
 		}
 		content, err := r.object("blob", entry.Hash)
@@ -137,11 +138,6 @@ func (r *Repo) merge(change Change, other Entry) (Entry, error) {
 	}
 	result.Hash, err = r.WriteBlob(merged)
 	return result, err
-}
-
-// WriteBlob stores a file's content, and returns its hash.
-func (r *Repo) WriteBlob(content []byte) (string, error) {
-	return r.line(call{stdin: content}, "hash-object", "-w", "--no-filters", "--stdin")
 }
 
 // editTree writes the tree that update-index makes of a commit's, in an index

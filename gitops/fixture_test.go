@@ -181,7 +181,7 @@ func (c *checkout) plan(from, to string) (Switch, string) {
 	check(c.t, err)
 	c.stamp = plan.Stamp
 	maps.Copy(c.modes, plan.Modes)
-	return plan, pathsOf(blocked)
+	return plan, named(blocked)
 }
 
 // apply returns the paths that were spared, as one string.
@@ -226,13 +226,7 @@ func (c *checkout) changed(from, to string) string {
 	c.t.Helper()
 	changes, err := c.Changes(from, to)
 	check(c.t, err)
-	return pathsOf(changes)
+	return named(changes)
 }
 
-func pathsOf(changes []Change) string {
-	var paths []string
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
-	return strings.Join(paths, " ")
-}
+func named(changes []Change) string { return strings.Join(pathsOf(changes), " ") }

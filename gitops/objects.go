@@ -91,6 +91,11 @@ func (r *Repo) ReadCommit(hash string) (Commit, error) {
 
 // ReadFile returns a file of a commit as it would be checked out.
 func (r *Repo) ReadFile(commit, path string) ([]byte, error) {
+	if isHash.MatchString(commit) && r.objects.open() {
+		if found, _ := r.entriesAt(commit, []string{path}); found[path].Kind.isFile() { // or git says what is wrong
+			return r.checkedOut(path, found[path])
+		}
+	}
 	return r.run(call{}, "cat-file", "--filters", commit+":"+path)
 }
 
@@ -115,13 +120,19 @@ func (r *Repo) Files(commit string) ([]string, error) {
 // Entries returns what a commit holds at each path.
 func (r *Repo) Entries(commit string) (map[string]Entry, error) {
 	out, err := r.run(call{}, "ls-tree", "-r", "-z", "--full-tree", commit)
+	return readListed(out), err
+}
+
+// readListed reads what ls-tree has printed.
+func readListed(out []byte) map[string]Entry {
 	entries := map[string]Entry{}
 	for _, line := range splitNUL(out) {
 		head, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head)
-		entries[path] = Entry{Kind(fields[0]), fields[2]}
+		if fields := strings.Fields(head); len(fields) == 3 {
+			entries[path] = Entry{Kind(fields[0]), fields[2]}
+		}
 	}
-	return entries, err
+	return entries
 }
 
 // Kind is git's mode for a path.
@@ -135,6 +146,8 @@ const (
 	Link       Kind = "120000"
 	Submodule  Kind = "160000"
 )
+
+func (k Kind) isFile() bool { return k == Regular || k == Executable }
 
 // KindOf says what a commit holds at a path. A directory counts as [Absent].
 func (r *Repo) KindOf(commit, path string) (Kind, error) {

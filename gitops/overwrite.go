@@ -40,7 +40,7 @@ func (r *Repo) Overwrite(commit string, entries map[string]Entry, previous time.
 			return err
 		}
 		if entries[name] == (Entry{}) {
-			r.removeEmptyAbove(name)
+			removeEmptyAbove(r.Root, name)
 		}
 	}
 	if err := r.detach(commit); err != nil {
@@ -50,9 +50,9 @@ func (r *Repo) Overwrite(commit string, entries map[string]Entry, previous time.
 }
 
 // removeEmptyAbove leaves no folder that Python would take for a package.
-func (r *Repo) removeEmptyAbove(name string) {
+func removeEmptyAbove(root, name string) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if unix.Rmdir(r.abs(dir)) != nil {
+		if unix.Rmdir(filepath.Join(root, dir)) != nil {
 			return
 		}
 	}

@@ -7,36 +7,6 @@ import (
 
 const heads = "refs/heads/"
 
-// Status is where a checkout stands.
-type Status struct {
-	// Branch is empty when HEAD is detached, and Commit before the first commit.
-	Branch, Commit string
-	// Changed lists the tracked paths with staged or unstaged changes.
-	Changed []string
-}
-
-// Status looks at the checkout without writing to it.
-func (r *Repo) Status() (Status, error) {
-	out, err := r.run(call{}, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
-	if err != nil {
-		return Status{}, err
-	}
-	var status Status
-	for _, entry := range splitNUL(out) {
-		if oid, ok := strings.CutPrefix(entry, "# branch.oid "); ok && oid != "(initial)" {
-			status.Commit = oid
-		}
-		if head, ok := strings.CutPrefix(entry, "# branch.head "); ok && head != "(detached)" {
-			status.Branch = head
-		}
-		if n := map[byte]int{'1': 9, 'u': 11}[entry[0]]; n > 0 {
-			status.Changed = append(status.Changed, strings.SplitN(entry, " ", n)[n-1])
-		}
-	}
-	return status, nil
-}
-
 // Branch returns the checked-out branch, or "" when HEAD is detached.
 func (r *Repo) Branch() (string, error) {
 	ref, err := r.line(call{}, "symbolic-ref", "--quiet", "HEAD")

@@ -1,7 +1,7 @@
 // Package gitops does named git operations on explicit hashes and paths.
 //
-// It writes with git's plumbing commands, which respect git's locks, filters
-// and formats, and never runs hooks or signs. It reads objects with go-git
+// It writes refs and indexes with git's plumbing commands, which respect git's
+// locks, filters and formats, and never runs hooks or signs. It reads objects with go-git
 // where go-git can open the repository. Paths have forward slashes and are
 // relative to the repository's root.
 package gitops
@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"autoresearch/internal/proc"
 )
@@ -34,8 +35,13 @@ type Repo struct {
 	format   string // sha1 or sha256
 	env      []string
 	identity []string
-	objects  objectReader
-	diffs    diffs
+
+	// These spare git processes.
+	objects     objectReader
+	diffs       diffs
+	conversions conversions
+	last        sighting
+	deflaters   sync.Pool
 }
 
 // Open finds the checkout that dir is in.

@@ -75,10 +75,11 @@ func (r *Repo) Apply(branch string, s Switch, modes map[string]fs.FileMode) (spa
 	if err != nil {
 		return nil, err
 	}
-	staged, err := r.indexEntries(changes)
+	staged, err := r.indexEntries(s.From, changes)
 	if err != nil {
 		return nil, err
 	}
+	r.verbatim(call{}, pathsOf(changes)...) // asks for all at once
 	var restage []Change
 	for _, change := range changes {
 		if entry := staged[change.Path]; !sameEntry(entry, change.Old) && !sameEntry(entry, change.New) {
@@ -154,16 +155,18 @@ func (r *Repo) stage(changes []Change) error {
 	return err
 }
 
-// indexEntries reads the user's index at the changed paths.
-func (r *Repo) indexEntries(changes []Change) (map[string]Entry, error) {
+// indexEntries reads the user's index at the paths of changes to a commit.
+func (r *Repo) indexEntries(commit string, changes []Change) (map[string]Entry, error) {
 	const pathsPerCall = 200
 	entries := map[string]Entry{}
-	for batch := range slices.Chunk(changes, pathsPerCall) {
-		args := []string{"ls-files", "--stage", "-z", "--"}
-		for _, change := range batch {
-			args = append(args, change.Path)
+	if r.seenAsIn(commit, changes) {
+		for _, change := range changes {
+			entries[change.Path] = change.Old
 		}
-		out, err := r.run(call{}, args...)
+		return entries, nil
+	}
+	for paths := range slices.Chunk(pathsOf(changes), pathsPerCall) {
+		out, err := r.run(call{}, append([]string{"ls-files", "--stage", "-z", "--"}, paths...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -176,11 +179,12 @@ func (r *Repo) indexEntries(changes []Change) (map[string]Entry, error) {
 func readStaged(out []byte, entries map[string]Entry) {
 	for _, line := range splitNUL(out) {
 		head, name, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head)
-		entries[name] = Entry{Kind(fields[0]), fields[1]}
-		if unmerged := fields[2] != "0"; unmerged {
-			entries[name] = Entry{Kind: Kind(fields[0])} // equals no commit's entry
+		mode, rest, _ := strings.Cut(head, " ")
+		hash, stage, _ := strings.Cut(rest, " ")
+		if unmerged := stage != "0"; unmerged {
+			hash = "" // equals no commit's entry
 		}
+		entries[name] = Entry{Kind(mode), hash}
 	}
 }
 

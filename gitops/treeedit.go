@@ -20,27 +20,42 @@ type treeObject map[string]Entry
 
 // list reads a tree object. The empty hash is an empty tree.
 func (r *Repo) list(hash string) (treeObject, error) {
-	entries := treeObject{}
 	if hash == "" {
-		return entries, nil
+		return treeObject{}, nil
 	}
 	data, err := r.object("tree", hash)
-	for size := len(hash) / 2; err == nil && len(data) > 0; data = data[size:] {
+	if err != nil {
+		return nil, err
+	}
+	entries, whole := decodeTree(data, len(hash)/2)
+	if !whole {
+		return nil, fmt.Errorf("the tree %s is damaged; see: git fsck", hash)
+	}
+	return entries, nil
+}
+
+// decodeTree takes the bytes in a hash.
+func decodeTree(data []byte, size int) (entries treeObject, whole bool) {
+	for entries = (treeObject{}); len(data) > 0; data = data[size:] {
 		head, rest, _ := bytes.Cut(data, []byte{0})
 		mode, name, _ := strings.Cut(string(head), " ")
 		if data = rest; len(data) < size {
-			return nil, fmt.Errorf("the tree %s is damaged; see: git fsck", hash)
+			return nil, false
 		}
 		entries[name] = Entry{Kind(strings.TrimLeft(mode, "0")), hex.EncodeToString(data[:size])}
 	}
-	return entries, err
+	return entries, true
 }
 
-// find returns the files and links that a tree has at some of these paths.
-func (r *Repo) find(tree string, paths []string) (map[string]Entry, error) {
+// entriesAt returns the files and links that a commit has at some of these paths.
+func (r *Repo) entriesAt(hash string, paths []string) (map[string]Entry, error) {
+	commit, err := r.ReadCommit(hash)
+	if err != nil {
+		return nil, err
+	}
 	found, read := map[string]Entry{}, map[string]treeObject{}
 	for _, path := range paths {
-		entry := Entry{folder, tree}
+		entry := Entry{folder, commit.Tree}
 		for name := range strings.SplitSeq(path, "/") {
 			if entry.Kind != folder {
 				entry = Entry{}
@@ -62,27 +77,22 @@ func (r *Repo) find(tree string, paths []string) (map[string]Entry, error) {
 	return found, nil
 }
 
-// withEntries writes a tree with some paths set, or deleted where their entry is [Absent].
-// A file takes the place of a directory, and the reverse.
-func (r *Repo) withEntries(tree string, edits map[string]Entry) (string, error) {
-	var batch bytes.Buffer
-	edited, err := r.editFolder(tree, edits, &batch)
+// withEntries writes a tree with some paths set, or deleted where their entry is [Absent],
+// along with what the batch holds. A file takes the place of a directory, and the reverse.
+func (r *Repo) withEntries(tree string, edits map[string]Entry, b batch) (string, error) {
+	edited, err := r.editFolder(tree, edits, b)
 	if err != nil || edited == tree {
 		return tree, err
 	}
 	if edited == "" {
-		return r.line(call{stdin: []byte{}}, "mktree")
+		edited = r.queue(b, "tree", nil)
 	}
-	written, err := r.line(call{stdin: batch.Bytes()}, "mktree", "-z", "--batch", "--missing")
-	if err == nil && !strings.HasSuffix(written, edited) {
-		return "", fmt.Errorf("git mktree did not write the tree %s; see: git fsck", edited)
-	}
-	return edited, err
+	return edited, r.writeObjects(b)
 }
 
 // editFolder returns the hash of the edited tree, or "" if that is empty. It adds each
-// new tree to mktree's input, after those that it holds.
-func (r *Repo) editFolder(tree string, edits map[string]Entry, batch *bytes.Buffer) (string, error) {
+// new tree to the batch.
+func (r *Repo) editFolder(tree string, edits map[string]Entry, b batch) (string, error) {
 	entries, err := r.list(tree)
 	if err != nil {
 		return "", err
@@ -105,7 +115,7 @@ func (r *Repo) editFolder(tree string, edits map[string]Entry, batch *bytes.Buff
 		if wasFolder {
 			inner = entries[name].Hash
 		}
-		if inner, err = r.editFolder(inner, edits, batch); err != nil {
+		if inner, err = r.editFolder(inner, edits, b); err != nil {
 			return "", err
 		}
 		if inner != "" {
@@ -120,34 +130,22 @@ func (r *Repo) editFolder(tree string, edits map[string]Entry, batch *bytes.Buff
 	case len(entries) == 0:
 		return "", nil
 	}
-	return r.queue(entries, batch)
+	object, err := entries.encode()
+	return r.queue(b, "tree", object), err
 }
 
-// queue adds a tree to mktree's input, and returns the hash that it will have.
-func (r *Repo) queue(entries treeObject, batch *bytes.Buffer) (string, error) {
+func (entries treeObject) encode() (object []byte, err error) {
 	inOrder := func(name string) string {
 		if entries[name].Kind == folder {
 			return name + "/"
 		}
 		return name
 	}
-	var object []byte
 	for _, name := range slices.SortedFunc(maps.Keys(entries), func(a, b string) int { return strings.Compare(inOrder(a), inOrder(b)) }) {
-		entry, kind := entries[name], "blob"
-		switch entry.Kind {
-		case folder:
-			kind = "tree"
-		case Submodule:
-			kind = "commit"
-		default:
+		object = fmt.Appendf(object, "%s %s\x00", entries[name].Kind, name)
+		if object, err = hex.AppendDecode(object, []byte(entries[name].Hash)); err != nil {
+			return nil, err
 		}
-		fmt.Fprintf(batch, "%s %s %s\t%s\x00", entry.Kind, kind, entry.Hash, name)
-		raw, err := hex.DecodeString(entry.Hash)
-		if err != nil {
-			return "", err
-		}
-		object = append(fmt.Appendf(object, "%s %s\x00", entry.Kind, name), raw...)
 	}
-	batch.WriteByte(0)
-	return r.objectHash("tree", bytes.NewReader(object), int64(len(object)))
+	return object, nil
 }

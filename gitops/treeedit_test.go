@@ -17,8 +17,8 @@ import (
 func TestDraftsHaveTheTreesThatGitWouldMake(t *testing.T) {
 	t.Parallel()
 	names := []string{"a", "a.b", "a-b", "a/b", "a/b/c", "a0", "d/é f", "d/e/f", "d", "-x", "*", "z/\ttab"}
-	contents := []string{"", "1", "2\r\n", "3\n", "exec:1", "link:nowhere", deleted, deleted}
-	for i, setting := range []string{"", "core.autocrlf=true", "core.fileMode=false", "sha256"} {
+	contents := []string{"", "1", "2\r\n", "3\n", "$Id: 4 $\n", "exec:1", "link:nowhere", deleted, deleted}
+	for i, setting := range []string{"", "core.autocrlf=true", "core.fileMode=false", "sha256", "text=auto", "ident", "eol=crlf"} {
 		t.Run(setting, func(t *testing.T) {
 			t.Parallel()
 			var init []string
@@ -26,11 +26,13 @@ func TestDraftsHaveTheTreesThatGitWouldMake(t *testing.T) {
 				init = []string{"--object-format=sha256"}
 			}
 			c := newCheckout(t, files{"a": "2\r\n", "a.b": "exec:1", "d/e/f": "1", "keep/me": "1"}, init...)
-			if name, value, is := strings.Cut(setting, "="); is {
+			if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "core.") {
 				c.git("config", name, value)
+			} else {
+				put(t, c.GitDir, files{"info/attributes": "[!a]* " + setting + "\n"})
 			}
 			random, parent := rand.New(rand.NewPCG(uint64(i), 1)), c.head()
-			for round := range 12 {
+			for round := range 15 {
 				check(t, c.tree.Reset(parent))
 				index := filepath.Join(t.TempDir(), "index")
 				reference := func(args ...string) string {
@@ -47,6 +49,9 @@ func TestDraftsHaveTheTreesThatGitWouldMake(t *testing.T) {
 					name := names[random.IntN(len(names))]
 					edits[name] = contents[random.IntN(len(contents))]
 				}
+				if round%2 == 1 { // only the content, which is stored and taken back without git
+					edits = files{"keep/me": contents[round/2%5]}
+				}
 				for _, name := range slices.Sorted(maps.Keys(edits)) {
 					for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
 						if info, err := os.Lstat(filepath.Join(c.tree.Root, dir)); err == nil && !info.IsDir() {
@@ -59,7 +64,14 @@ func TestDraftsHaveTheTreesThatGitWouldMake(t *testing.T) {
 				commit, err := c.tree.Finish(parent, "draft\n")
 				check(t, err)
 				same(t, fmt.Sprintf("the tree of %q", edits), c.git("rev-parse", commit+"^{tree}"), reference("write-tree"))
-				if c.tree.doubted = (time.Time{}); round%4 == 3 {
+				fresh, err := Open(c.Root)
+				check(t, err)
+				remembered, err := c.Changes(parent, commit)
+				check(t, err)
+				found, err := fresh.Changes(parent, commit)
+				check(t, err)
+				same(t, "the changes", fmt.Sprint(remembered), fmt.Sprint(found))
+				if c.tree.doubted = (time.Time{}); round%3 == 2 {
 					parent = commit
 				}
 			}
@@ -88,6 +100,17 @@ func TestAResetAfterAFinishLooksOnlyAtTheEdits(t *testing.T) {
 	same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
 }
 
+func TestATreeFollowsAKeepAndSeesItUndone(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "1", "b": "1"})
+	kept := c.draft(c.head(), files{"a": "2"})
+	c.draft(c.head(), files{"b": "2"})
+	check(t, c.tree.Reset(kept))
+	same(t, "the files", read(t, c.tree.Root+"/a")+read(t, c.tree.Root+"/b"), "21")
+	same(t, "git inside the tree", gitIn(t, c.tree.Root, "status", "--porcelain")+gitIn(t, c.tree.Root, "rev-parse", "HEAD"), kept)
+	same(t, "what undoing the keep changes", c.changed(kept, c.draft(kept, files{"a": "1"})), "a")
+}
+
 func TestChangesAreRememberedOnlyForHashes(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "1", "b": "1"})
@@ -98,7 +121,7 @@ func TestChangesAreRememberedOnlyForHashes(t *testing.T) {
 	forth[0].Path = "spoilt by the caller"
 	back, err := c.Changes(b, a)
 	check(t, err)
-	same(t, "the way back", fmt.Sprint(pathsOf(back), back[0].Old.Kind, back[1].New.Kind), fmt.Sprint("a c", Absent, Absent))
+	same(t, "the way back", fmt.Sprint(named(back), back[0].Old.Kind, back[1].New.Kind), fmt.Sprint("a c", Absent, Absent))
 	same(t, "from the branch", c.changed("main", b), "a c")
 	c.move(a, b)
 	same(t, "from the branch that has moved", c.changed("main", b), "")

@@ -35,7 +35,7 @@ func (r *Repo) holds(name string, want Entry) (bool, error) {
 		}
 		hash, err := r.objectHash("blob", strings.NewReader(target), int64(len(target)))
 		return hash == want.Hash, err
-	case want.Kind != Regular && want.Kind != Executable, !info.Mode().IsRegular():
+	case !want.Kind.isFile(), !info.Mode().IsRegular():
 		return false, nil
 	}
 	file, err := os.Open(r.abs(name))
@@ -80,12 +80,7 @@ func (r *Repo) temporary(name string) string {
 // which would look like the user's edit.
 func (r *Repo) write(change Change, stamp time.Time, modes map[string]fs.FileMode) (err error) {
 	name, entry := change.Path, change.New
-	var content []byte
-	if entry.Kind == Link {
-		content, err = r.object("blob", entry.Hash)
-	} else {
-		content, err = r.run(call{}, "cat-file", "--filters", "--path="+name, entry.Hash)
-	}
+	content, err := r.checkedOut(name, entry)
 	if err != nil {
 		return err
 	}

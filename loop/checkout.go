@@ -11,22 +11,30 @@ import (
 )
 
 // guard pauses the study if the user has moved the branch, or edited the target
-// or the harness.
+// or the harness. It looks at no other file.
 func (s *session) guard() error {
 	if s.guarded {
 		return nil
 	}
-	_, err := s.inspect()
-	return err
+	status, err := s.repo.Status(s.scope.Places()...)
+	if err != nil {
+		return err
+	}
+	return s.pauseFor(status)
 }
 
+// inspect is [session.guard] with a look at every tracked file.
 func (s *session) inspect() (gitops.Status, error) {
 	status, err := s.repo.Status()
 	if err != nil {
 		return status, err
 	}
-	state := s.journal.State
 	s.dirty = slices.DeleteFunc(slices.Clone(status.Changed), s.scope.IsStudyFile)
+	return status, s.pauseFor(status)
+}
+
+func (s *session) pauseFor(status gitops.Status) (err error) {
+	state := s.journal.State
 	edited := slices.DeleteFunc(slices.Clone(status.Changed), func(name string) bool {
 		return !s.scope.InTarget(name) && !s.scope.IsScript(name)
 	})
@@ -45,7 +53,7 @@ func (s *session) inspect() (gitops.Status, error) {
 		err = &pauseError{why: what + " changed", fix: "accept a new baseline"}
 	}
 	s.guarded = err == nil
-	return status, err
+	return err
 }
 
 func (s *session) branchLeft() error {

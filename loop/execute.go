@@ -82,7 +82,7 @@ func (s *session) vet(result outcome, failure error) (bool, error) {
 	if err = errors.Join(failure, err); err != nil || !counts {
 		return false, err
 	}
-	if err = s.guard(); err == nil && result.failed() {
+	if _, err = s.inspect(); err == nil && result.failed() {
 		err = s.diskIsFull()
 	}
 	return err == nil, err

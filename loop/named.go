@@ -47,13 +47,13 @@ func (s *session) isWrittenTo(name string) bool {
 	return err == nil && info.ModTime().After(s.journal.Began) && !s.scope.IsStudyFile(name) && !s.news.tampered[name]
 }
 
-// noteOtherChanges reports the tracked files that became dirty during a candidate's
-// run and are not guarded.
+// noteOtherChanges reports the tracked files that are not guarded, and became dirty
+// between the end of the last run and that of a candidate's.
 func (s *session) noteOtherChanges(t task, before []string) {
 	changed := slices.DeleteFunc(slices.Clone(s.dirty), func(name string) bool { return slices.Contains(before, name) })
 	if s.findings[t.commit] != nil && len(changed) > 0 {
-		s.notice("Warning: %s changed during a run, and takes part in every run from now on.", s.names(changed))
-		s.flagRun(t, s.names(changed)+" changed during its run, by your edit or by its code")
+		s.notice("Warning: %s changed during or just before a run, and takes part in every run from now on.", s.names(changed))
+		s.flagRun(t, s.names(changed)+" changed during or just before its run, by your edit or by its code")
 	}
 }
 

@@ -166,7 +166,7 @@ func TestAChangeToAnUnguardedFileFlagsTheKeep(t *testing.T) {
 	l.during("ms=80", func(context.Context) { l.write("lib/score.py", "mine\n") })
 	rows := l.study("better better better").Rows
 	l.expect("flags", []any{rows[1].Flags, rows[2].Flags, rows[3].Flags},
-		"[[] [{files_changed lib/score.py changed during its run, by your edit or by its code}] []]")
+		"[[] [{files_changed lib/score.py changed during or just before its run, by your edit or by its code}] []]")
 }
 
 func TestAnUntrackedHarnessIsPartOfTheYardstick(t *testing.T) {

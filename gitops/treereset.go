@@ -1,0 +1,156 @@
+package gitops
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Reset makes the tree hold a commit. Only ignored files, such as build
+// caches, stay from its earlier use.
+func (t *Tree) Reset(commit string) error {
+	if !t.takeBack(commit) && t.restore(commit) != nil {
+		// What git cannot undo, such as a read-only directory, goes with the tree.
+		if err := t.Remove(); err != nil {
+			return err
+		}
+		if err := t.restore(commit); err != nil {
+			return err
+		}
+	}
+	return t.disguise(t.view.shown)
+}
+
+// takeBack undoes the edits that [Tree.Finish] found, without a look at any other file,
+// and reports whether the tree then holds the commit.
+func (t *Tree) takeBack(commit string) bool {
+	const mostStale = 500
+	found := t.edits
+	if t.edits = nil; found == nil || t.view.hides() != (t.Hidden != nil) || !t.doubted.IsZero() {
+		return false
+	}
+	for _, part := range []string{t.Root, t.index, map[bool]string{true: t.ownObjects(), false: t.home}[t.view.hides()]} {
+		if _, err := os.Stat(part); err != nil { // somebody has cleared the cache
+			return false
+		}
+	}
+	if t.view.of != commit && !t.follow(commit, found) {
+		return false
+	}
+	isRule := func(name string) bool { return strings.HasPrefix(path.Base(name), ".git") }
+	if t.stale += len(found.tracked); t.stale > mostStale || slices.ContainsFunc(slices.Concat(found.tracked, found.added), isRule) {
+		return false
+	}
+	for _, name := range found.added {
+		if forceRemove(filepath.Join(t.Root, name)) != nil {
+			return false
+		}
+		removeEmptyAbove(t.Root, name)
+	}
+	return t.putBack(found.tracked) == nil
+}
+
+// follow moves the index to a commit in which files differ only in their content, and
+// counts those among the edits.
+func (t *Tree) follow(commit string, found *edits) bool {
+	changes, err := t.repo.Changes(t.view.of, commit)
+	if err != nil || t.view.hides() || slices.ContainsFunc(changes, func(c Change) bool { return c.Old.Kind != c.New.Kind || !c.New.Kind.isFile() }) {
+		return false
+	}
+	if _, err := t.git(indexInfo(changes), "update-index", "-z", "--index-info"); err != nil {
+		return false
+	}
+	t.view = view{of: commit, shown: commit}
+	found.tracked = slices.Compact(slices.Sorted(slices.Values(append(found.tracked, pathsOf(changes)...))))
+	return true
+}
+
+// putBack writes files anew as the tree's commit has them.
+func (t *Tree) putBack(paths []string) error {
+	old, err := t.repo.entriesAt(t.view.shown, paths)
+	if err != nil {
+		return err
+	}
+	if !t.areCopies(paths, old) {
+		_, err := t.git(joinNUL(paths), "checkout-index", "--force", "-z", "--stdin")
+		return err
+	}
+	for _, name := range paths {
+		content, err := t.repo.ReadBlob(old[name].Hash)
+		if err != nil {
+			return err
+		}
+		file := filepath.Join(t.Root, name)
+		if err := os.Remove(file); err != nil { // it may be a hard link
+			return err
+		}
+		if err := os.WriteFile(file, content, map[Kind]fs.FileMode{Regular: 0o666, Executable: 0o777}[old[name].Kind]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) restore(commit string) (err error) {
+	if _, err := os.Stat(t.index); err != nil {
+		defer func() { t.doubted = time.Now() }()
+	} else if time.Since(t.doubted) > time.Second {
+		t.doubted = time.Time{}
+	}
+	t.stale = 0
+	if err := os.MkdirAll(t.Root, 0o700); err != nil {
+		return err
+	}
+	if t.view, err = t.look(commit); err != nil {
+		return err
+	}
+	if _, err := t.git(nil, "read-tree", "--reset", "-u", t.view.shown); err != nil {
+		return err
+	}
+	// A stray .gitignore hides other strays until it is gone itself.
+	for again := true; again; {
+		out, err := t.git(nil, "ls-files", "-z", "--others", "--exclude-standard")
+		if err != nil {
+			return err
+		}
+		again = false
+		for _, stray := range splitNUL(out) {
+			if err := forceRemove(filepath.Join(t.Root, stray)); err != nil {
+				return err
+			}
+			again = again || path.Base(stray) == ".gitignore"
+		}
+	}
+	return nil
+}
+
+// disguise writes a fresh .git that borrows the user's objects read-only.
+func (t *Tree) disguise(commit string) error {
+	gitDir := filepath.Join(t.Root, ".git")
+	if err := forceRemove(gitDir); err != nil {
+		return err
+	}
+	files := map[string]string{
+		"HEAD":                    commit + "\n",
+		"config":                  "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + t.repo.format + "\n",
+		"objects/info/alternates": filepath.Join(t.repo.CommonDir, "objects") + "\n",
+	}
+	if t.Hidden != nil {
+		files["objects/info/alternates"] = t.ownObjects() + "\n"
+	} else if shallow, err := os.ReadFile(filepath.Join(t.repo.CommonDir, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	err := errors.Join(os.MkdirAll(filepath.Join(gitDir, "objects", "info"), 0o700), os.Mkdir(filepath.Join(gitDir, "refs"), 0o700))
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600))
+	}
+	// Git replaces an index by rename, so the two names part at the first write.
+	// Where links fail, git inside the tree merely starts with an empty index.
+	_ = os.Link(t.index, filepath.Join(gitDir, "index"))
+	return err
+}
