@@ -57,11 +57,23 @@ func readChanges(out []byte) (changes []Change, _ error) {
 	return changes, nil
 }
 
-// Patch returns the unified diff between two commits.
+// Patch returns the unified diff between two commits. It may be called while another
+// goroutine uses the repository.
 func (r *Repo) Patch(from, to string) (string, error) {
+	const longest = 1 << 20
+	if known := r.patch.Load(); known != nil && known.from == from && known.to == to {
+		return known.text, nil
+	}
 	out, err := r.run(r.withoutIndex(), "diff-tree", "-r", "-p", "--no-color", "--no-ext-diff", from, to, "--")
-	return string(out), err
+	latest := patch{from, to, string(out)}
+	if err == nil && isHash.MatchString(from) && isHash.MatchString(to) && len(out) <= longest {
+		r.patch.Store(&latest)
+	}
+	return latest.text, err
 }
+
+// patch is the latest answer of [Repo.Patch].
+type patch struct{ from, to, text string }
 
 // withoutIndex spares a command that compares commits the reading of a large index.
 func (r *Repo) withoutIndex() call {

@@ -1,17 +1,13 @@
 package gitops
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
-
-// ErrConflict means that a commit's changes do not apply to another parent.
-var ErrConflict = errors.New("conflict")
 
 // CommitFiles commits the checkout's content of the named paths, ignored or
 // not, on top of parent. It returns parent if nothing differs. No branch moves
@@ -25,39 +21,7 @@ func (r *Repo) CommitFiles(parent string, paths []string, message string) (strin
 	if err != nil || old.Tree == tree {
 		return parent, err
 	}
-	return r.commitTree(tree, parent, message)
-}
-
-// Rebase makes a commit with the same changes and message on top of onto,
-// merging line by line where both changed a file. No branch moves.
-func (r *Repo) Rebase(commit, onto string) (string, error) {
-	original, err := r.ReadCommit(commit)
-	if err != nil || original.Parent == onto {
-		return commit, err
-	}
-	ours, err := r.Changes(original.Parent, commit)
-	if err != nil {
-		return "", err
-	}
-	theirs, err := r.Changes(original.Parent, onto)
-	if err != nil {
-		return "", err
-	}
-	moved := make(map[string]Entry, len(theirs))
-	for _, change := range theirs {
-		moved[change.Path] = change.New
-	}
-	if name := fileOverDirectory(ours, theirs); name != "" {
-		return "", fmt.Errorf("%w in %s", ErrConflict, name)
-	}
-	for i, change := range ours {
-		if other, both := moved[change.Path]; both {
-			if ours[i].New, err = r.merge(change, other); err != nil {
-				return "", err
-			}
-		}
-	}
-	return r.CommitChanges(onto, ours, original.Message)
+	return r.commitTree(batch{}, tree, parent, message)
 }
 
 // CommitChanges commits the new side of each change on top of parent. No branch
@@ -77,67 +41,14 @@ func (r *Repo) commitEdits(base string, edits map[string]Entry, b batch, parent,
 	if err != nil {
 		return "", err
 	}
-	tree, err := r.withEntries(commit.Tree, edits, b)
+	tree, err := r.editFolder(commit.Tree, edits, b)
 	if err != nil {
 		return "", err
 	}
-	return r.commitTree(tree, parent, message)
-}
-
-// fileOverDirectory finds a path that would be a file by one set of changes and
-// a directory by the other. Editing the tree would settle that by deleting one.
-func fileOverDirectory(ours, theirs []Change) string {
-	files := map[string]bool{}
-	both := slices.DeleteFunc(slices.Concat(ours, theirs), func(change Change) bool { return change.New.Kind == Absent })
-	for _, change := range both {
-		files[change.Path] = true
+	if tree == "" {
+		tree = r.queue(b, "tree", nil)
 	}
-	for _, change := range both {
-		for dir := path.Dir(change.Path); dir != "."; dir = path.Dir(dir) {
-			if files[dir] {
-				return dir
-			}
-		}
-	}
-	return ""
-}
-
-// merge combines a change with another made to the same old content.
-func (r *Repo) merge(change Change, other Entry) (Entry, error) {
-	if change.New == other {
-		return other, nil
-	}
-	conflict := fmt.Errorf("%w in %s", ErrConflict, change.Path)
-	dir, err := r.scratch()
-	if err != nil {
-		return Entry{}, err
-	}
-	defer os.RemoveAll(dir)
-	args := []string{"merge-file", "--stdout", "--quiet"}
-	for i, entry := range []Entry{change.New, change.Old, other} {
-		if !entry.Kind.isFile() {
-			return Entry{}, conflict
-		}
-		content, err := r.object("blob", entry.Hash)
-		if err != nil {
-			return Entry{}, err
-		}
-		file := filepath.Join(dir, fmt.Sprint(i))
-		if err := os.WriteFile(file, content, 0o600); err != nil {
-			return Entry{}, err
-		}
-		args = append(args, file)
-	}
-	merged, err := r.run(call{}, args...)
-	if err != nil { // overlapping lines, or a binary file
-		return Entry{}, conflict
-	}
-	result := change.New
-	if result.Kind == change.Old.Kind {
-		result.Kind = other.Kind
-	}
-	result.Hash, err = r.WriteBlob(merged)
-	return result, err
+	return r.commitTree(b, tree, parent, message)
 }
 
 // editTree writes the tree that update-index makes of a commit's, in an index
@@ -178,23 +89,47 @@ func indexInfo(changes []Change) []byte {
 	return info
 }
 
-func (r *Repo) commitTree(tree, parent, message string) (string, error) {
-	return r.commitAs(nil, tree, strings.Fields(parent), message)
+// commitTree writes a commit along with the batch, which may hold its tree.
+func (r *Repo) commitTree(b batch, tree, parent, message string) (string, error) {
+	return r.commitAs(r.signature("AUTHOR"), b, tree, strings.Fields(parent), message)
 }
 
-// commitAs takes the variables that name an author other than the user.
-func (r *Repo) commitAs(author []string, tree string, parents []string, message string) (string, error) {
-	if r.identity == nil {
-		r.identity = []string{}
-		for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-			if _, err := r.run(call{}, "var", role+"_IDENT"); err != nil {
-				r.identity = append(r.identity, role+"_NAME=autoresearch", role+"_EMAIL=autoresearch@localhost")
-			}
-		}
-	}
-	args := []string{"commit-tree", "--no-gpg-sign", tree}
+func (r *Repo) commitAs(author string, b batch, tree string, parents []string, message string) (string, error) {
+	text := "tree " + tree + "\n"
 	for _, parent := range parents {
-		args = append(args, "-p", parent)
+		hash, err := r.resolve(parent)
+		if err != nil {
+			return "", err
+		}
+		text += "parent " + hash + "\n"
 	}
-	return r.line(call{env: slices.Concat(r.identity, author), stdin: []byte(message)}, args...)
+	text += "author " + author + "\ncommitter " + r.signature("COMMITTER") + "\n\n" + strings.ReplaceAll(message, "\x00", "")
+	hash := r.queue(b, "commit", []byte(text))
+	return hash, r.writeObjects(b)
+}
+
+// resolve returns the hash of a commit that exists.
+func (r *Repo) resolve(commit string) (string, error) {
+	if !isHash.MatchString(commit) {
+		return r.line(call{}, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
+	}
+	_, err := r.ReadCommit(commit)
+	return commit, err
+}
+
+// signature is who has a role in a commit, and when: the user if git knows them.
+func (r *Repo) signature(role string) string {
+	if r.identity[role] == "" {
+		known, err := r.line(call{}, "var", "GIT_"+role+"_IDENT")
+		if err != nil {
+			known = "autoresearch <autoresearch@localhost>"
+		}
+		r.identity[role] = known
+	}
+	who, when, _ := strings.Cut(r.identity[role], ">")
+	if fixed := slices.ContainsFunc(r.env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_"+role+"_DATE=") }); !fixed || when == "" {
+		now := time.Now()
+		when = fmt.Sprint(" ", now.Unix(), " ", now.Format("-0700"))
+	}
+	return who + ">" + when
 }

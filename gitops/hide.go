@@ -37,7 +37,7 @@ func (t *Tree) look(commit string) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	if v.shown, err = t.repo.commitTree(tree, "", "The files to work on\n"); err != nil {
+	if v.shown, err = t.repo.commitTree(batch{}, tree, "", "The files to work on\n"); err != nil {
 		return view{}, err
 	}
 	wanted := []string{v.shown}

@@ -2,8 +2,6 @@ package gitops
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -34,56 +32,15 @@ func (r *Repo) Recommit(original, parent string, changes []Change) (string, erro
 		return "", err
 	}
 	header, message, _ := strings.Cut(string(data), "\n\n")
-	var parents, author []string
+	var parents []string
+	var author string
 	for line := range strings.SplitSeq(header, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "parent":
 			parents = append(parents, value)
 		case "author":
-			name, rest, _ := strings.Cut(value, "<")
-			email, date, _ := strings.Cut(rest, "> ")
-			author = []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date}
+			author = value
 		}
 	}
-	return r.commitAs(author, tree, append([]string{parent}, parents[min(1, len(parents)):]...), message)
-}
-
-// TryMerge returns [ErrConflict] if two commits change the same lines since they parted.
-// It follows no rename, and no branch moves.
-func (r *Repo) TryMerge(ours, theirs string) error {
-	base, err := r.line(call{}, "merge-base", ours, theirs)
-	if err != nil {
-		return err
-	}
-	changes, err := r.Changes(base, theirs)
-	if err != nil {
-		return err
-	}
-	squashed, err := r.CommitChanges(base, changes, "Try a merge\n")
-	if err == nil {
-		_, err = r.Rebase(squashed, ours)
-	}
-	return err
-}
-
-// CreateBranches makes branches at commits, all of them or none.
-func (r *Repo) CreateBranches(commits map[string]string) error {
-	return r.transact(commits, "commit")
-}
-
-// CanCreateBranches returns the error that [Repo.CreateBranches] would.
-func (r *Repo) CanCreateBranches(commits map[string]string) error {
-	return r.transact(commits, "abort")
-}
-
-func (r *Repo) transact(commits map[string]string, end string) error {
-	orders := []string{"start"}
-	for _, branch := range slices.Sorted(maps.Keys(commits)) {
-		if name, err := r.line(call{}, "check-ref-format", "--branch", branch); err != nil || name != branch {
-			return fmt.Errorf("git takes no branch named %q", branch)
-		}
-		orders = append(orders, "create "+heads+branch, commits[branch])
-	}
-	_, err := r.run(call{stdin: joinNUL(append(orders, "prepare", end))}, "update-ref", "-m", "autoresearch", "-z", "--stdin")
-	return err
+	return r.commitAs(author, batch{}, tree, append([]string{parent}, parents[min(1, len(parents)):]...), message)
 }

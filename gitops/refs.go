@@ -2,6 +2,8 @@ package gitops
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -36,6 +38,17 @@ func (r *Repo) SetBranch(branch, from, to string) error {
 	return err
 }
 
+// Advance is [Repo.SetBranch], but also succeeds if the branch has arrived already.
+func (r *Repo) Advance(branch, from, to string) error {
+	err := r.SetBranch(branch, from, to)
+	if err != nil {
+		if tip, _ := r.Tip(branch); tip == to {
+			return nil
+		}
+	}
+	return err
+}
+
 // Attach points HEAD at a branch, or at the bare commit if branch is empty. No
 // file changes, so the checkout must already hold that commit.
 func (r *Repo) Attach(branch, commit string) error {
@@ -53,4 +66,26 @@ func (r *Repo) Pin(name, commit string) error {
 		return fmt.Errorf("keeping commit %s: %w", commit, err)
 	}
 	return nil
+}
+
+// CreateBranches makes branches at commits, all of them or none.
+func (r *Repo) CreateBranches(commits map[string]string) error {
+	return r.transact(commits, "commit")
+}
+
+// CanCreateBranches returns the error that [Repo.CreateBranches] would.
+func (r *Repo) CanCreateBranches(commits map[string]string) error {
+	return r.transact(commits, "abort")
+}
+
+func (r *Repo) transact(commits map[string]string, end string) error {
+	orders := []string{"start"}
+	for _, branch := range slices.Sorted(maps.Keys(commits)) {
+		if name, err := r.line(call{}, "check-ref-format", "--branch", branch); err != nil || name != branch {
+			return fmt.Errorf("git takes no branch named %q", branch)
+		}
+		orders = append(orders, "create "+heads+branch, commits[branch])
+	}
+	_, err := r.run(call{stdin: joinNUL(append(orders, "prepare", end))}, "update-ref", "-m", "autoresearch", "-z", "--stdin")
+	return err
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"autoresearch/internal/proc"
 )
@@ -34,11 +35,12 @@ type Repo struct {
 
 	format   string // sha1 or sha256
 	env      []string
-	identity []string
+	identity map[string]string // by role
 
 	// These spare git processes.
 	objects     objectReader
 	diffs       diffs
+	patch       atomic.Pointer[patch]
 	conversions conversions
 	last        sighting
 	deflaters   sync.Pool
@@ -51,7 +53,7 @@ func Open(dir string) (*Repo, error) {
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is %w (it is not a directory)", dir, ErrNoRepository)
 	}
-	r := &Repo{env: append(Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")}
+	r := &Repo{identity: map[string]string{}, env: append(Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")}
 	out, err := r.run(call{dir: dir}, "rev-parse", "--path-format=absolute", "--show-toplevel",
 		"--git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
 	if exit, ok := errors.AsType[*proc.ToolError](err); ok {
@@ -90,12 +92,15 @@ type call struct {
 	dir   string
 	env   []string
 	stdin []byte
+	late  func() []byte
+	// hasty fails at once if a lock is in the way.
+	hasty bool
 }
 
 // run starts git, and again whenever a lock that was in its way has gone.
 func (r *Repo) run(c call, args ...string) ([]byte, error) {
 	tool := proc.Tool{
-		Name: "git", Dir: c.dir, Env: slices.Concat(r.env, c.env), Stdin: c.stdin, Hold: r.Hold,
+		Name: "git", Dir: c.dir, Env: slices.Concat(r.env, c.env), Stdin: c.stdin, LateStdin: c.late, Hold: r.Hold,
 		Args: append([]string{
 			"--literal-pathspecs",
 			"-c", "core.hooksPath=/dev/null",
@@ -118,7 +123,7 @@ func (r *Repo) run(c call, args ...string) ([]byte, error) {
 			return out, nil
 		}
 		lock := lockNamedIn(err)
-		if lock == "" || attempt == maxLockRetries {
+		if lock == "" || c.hasty || attempt == maxLockRetries {
 			return out, fmt.Errorf("git %s: %w", args[0], err)
 		}
 		if err := r.outwait(lock); err != nil {

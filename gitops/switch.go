@@ -95,10 +95,26 @@ func (r *Repo) Apply(branch string, s Switch, modes map[string]fs.FileMode) (spa
 			spared = append(spared, change.Path)
 		}
 	}
-	if err := r.stage(restage); err != nil {
+	if r.finishAtOnce(branch, s, restage) {
+		return spared, nil
+	}
+	if err := r.stage(call{}, restage); err != nil {
 		return nil, err
 	}
 	return spared, r.Advance(branch, s.From, s.To)
+}
+
+// finishAtOnce writes the index while the git that then moves the branch starts up. It waits
+// for no lock, since that git would pass for the lock's owner.
+func (r *Repo) finishAtOnce(branch string, s Switch, restage []Change) bool {
+	staged := false
+	_, err := r.run(call{hasty: true, late: func() []byte {
+		if staged = r.stage(call{hasty: true}, restage) == nil; !staged {
+			return nil
+		}
+		return joinNUL([]string{"update " + heads + branch, s.To, s.From})
+	}}, "update-ref", "-m", "autoresearch", "-z", "--stdin")
+	return staged && err == nil
 }
 
 // sameEntry compares an index entry, which is zero for an untracked path, with
@@ -114,18 +130,7 @@ func (r *Repo) Restage(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return r.stage(changes)
-}
-
-// Advance is [Repo.SetBranch], but also succeeds if the branch has arrived already.
-func (r *Repo) Advance(branch, from, to string) error {
-	err := r.SetBranch(branch, from, to)
-	if err != nil {
-		if tip, _ := r.Tip(branch); tip == to {
-			return nil
-		}
-	}
-	return err
+	return r.stage(call{}, changes)
 }
 
 // switchFile applies one change, and reports false if the user's work is there.
@@ -147,11 +152,12 @@ func (r *Repo) switchFile(change Change, stamp time.Time, modes map[string]fs.Fi
 	return true, r.write(change, stamp, modes)
 }
 
-func (r *Repo) stage(changes []Change) error {
+func (r *Repo) stage(c call, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	_, err := r.run(call{stdin: indexInfo(changes)}, "update-index", "-z", "--index-info")
+	c.stdin = indexInfo(changes)
+	_, err := r.run(c, "update-index", "-z", "--index-info")
 	return err
 }
 

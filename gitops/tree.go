@@ -30,6 +30,8 @@ type Tree struct {
 	// Git reads every file that is as young as the index, each time, until it writes the
 	// index in a later second. doubted is when the tree was filled, until that has happened.
 	doubted time.Time
+	// disguised is the state of its .git when that was written.
+	disguised string
 }
 
 // edits are paths of a [Tree] that its commit has, and paths that it lacks.

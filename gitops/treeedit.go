@@ -77,21 +77,9 @@ func (r *Repo) entriesAt(hash string, paths []string) (map[string]Entry, error) 
 	return found, nil
 }
 
-// withEntries writes a tree with some paths set, or deleted where their entry is [Absent],
-// along with what the batch holds. A file takes the place of a directory, and the reverse.
-func (r *Repo) withEntries(tree string, edits map[string]Entry, b batch) (string, error) {
-	edited, err := r.editFolder(tree, edits, b)
-	if err != nil || edited == tree {
-		return tree, err
-	}
-	if edited == "" {
-		edited = r.queue(b, "tree", nil)
-	}
-	return edited, r.writeObjects(b)
-}
-
-// editFolder returns the hash of the edited tree, or "" if that is empty. It adds each
-// new tree to the batch.
+// editFolder returns the hash of a tree with some paths set, or deleted where their entry
+// is [Absent], or "" if that is empty. A file takes the place of a directory, and the
+// reverse. It adds each new tree to the batch.
 func (r *Repo) editFolder(tree string, edits map[string]Entry, b batch) (string, error) {
 	entries, err := r.list(tree)
 	if err != nil {

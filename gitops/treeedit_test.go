@@ -100,6 +100,18 @@ func TestAResetAfterAFinishLooksOnlyAtTheEdits(t *testing.T) {
 	same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
 }
 
+func TestWhatGitDidInsideATreeIsForgotten(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "1"})
+	c.draft(c.head(), nil)
+	fresh := listing(t, c.tree.Root+"/.git")
+	for _, command := range []string{"tag mine", "config core.bare true", "hash-object -w --stdin", "rm --cached a"} {
+		gitIn(t, c.tree.Root, strings.Fields(command)...)
+		c.draft(c.head(), nil)
+		same(t, "after "+command, listing(t, c.tree.Root+"/.git"), fresh)
+	}
+}
+
 func TestATreeFollowsAKeepAndSeesItUndone(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "1", "b": "1"})

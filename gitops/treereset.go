@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -129,9 +130,19 @@ func (t *Tree) restore(commit string) (err error) {
 	return nil
 }
 
-// disguise writes a fresh .git that borrows the user's objects read-only.
+// disguise gives the tree a .git that is as new, and borrows the user's objects read-only.
 func (t *Tree) disguise(commit string) error {
 	gitDir := filepath.Join(t.Root, ".git")
+	state := func() string {
+		all := fmt.Sprintln(commit, t.Hidden == nil) + version(t.home, "index") + version(t.repo.CommonDir, "shallow")
+		for _, name := range []string{".", "HEAD", "config", "shallow", "refs", "objects", "objects/info", "objects/info/alternates"} {
+			all += version(gitDir, name)
+		}
+		return all
+	}
+	if t.disguised == state() {
+		return nil
+	}
 	if err := forceRemove(gitDir); err != nil {
 		return err
 	}
@@ -152,5 +163,8 @@ func (t *Tree) disguise(commit string) error {
 	// Git replaces an index by rename, so the two names part at the first write.
 	// Where links fail, git inside the tree merely starts with an empty index.
 	_ = os.Link(t.index, filepath.Join(gitDir, "index"))
+	if err == nil {
+		t.disguised = state()
+	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"autoresearch/gitops"
 	"autoresearch/internal/capture"
@@ -16,6 +17,11 @@ const outOfScope = "out_of_scope"
 
 // admit makes a commit reachable, then journals it as a candidate.
 func (s *session) admit(candidate study.Candidate) error {
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	if candidate.Rejected == nil {
+		ahead.Go(func() { _, _ = s.repo.Patch(candidate.Parent, candidate.Commit) }) // remembered for the screening
+	}
 	if err := s.pin(candidate.Draft, candidate.Commit); err != nil {
 		return err
 	}

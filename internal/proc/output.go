@@ -21,6 +21,8 @@ type Tool struct {
 	// Env is the whole environment. Nil inherits this process's.
 	Env   []string
 	Stdin []byte
+	// LateStdin, if set, gives the input instead, and is called while the program starts up.
+	LateStdin func() []byte
 	// Hold, if set, stays open for as long as the program runs, so that a lock
 	// on it outlasts a daemon that is killed meanwhile.
 	Hold *os.File
@@ -53,9 +55,25 @@ func (t Tool) Output() ([]byte, error) {
 	if t.Hold != nil {
 		cmd.ExtraFiles = []*os.File{t.Hold}
 	}
-	err := cmd.Run()
+	err := t.run(cmd)
 	if cmd.ProcessState != nil && !cmd.ProcessState.Success() {
 		err = &ToolError{Code: cmd.ProcessState.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return stdout.Bytes(), err
+}
+
+func (t Tool) run(cmd *exec.Cmd) error {
+	if t.LateStdin == nil {
+		return cmd.Run()
+	}
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	_, _ = stdin.Write(t.LateStdin()) // if it has ended, its exit says why
+	_ = stdin.Close()
+	return cmd.Wait()
 }

@@ -81,13 +81,6 @@ type file struct {
 	content   []byte
 }
 
-// stamp is zero for a file that does not exist.
-type stamp struct {
-	mode                    fs.FileMode
-	inode                   uint64
-	size, modified, changed int64
-}
-
 // New seals those files that are guarded. committed are as git has them, and loose
 // are not. New files are noticed beside either kind.
 func New(root string, rules Rules, committed, loose []string) *Seal {
@@ -191,11 +184,17 @@ func (s *Seal) Check() ([]Change, error) {
 // moved picks the names whose stamps are not as they were. It looks at many on every core.
 func (s *Seal) moved(names []string, was func(name string) stamp) []string {
 	const fewest = 500
+	// Every part of a path costs time, so the root's are walked only once.
+	stampOf := s.stampOf
+	if root, err := unix.Open(s.root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err == nil {
+		defer unix.Close(root) //nolint:errcheck // nothing was written
+		stampOf = func(name string) stamp { return stampAt(root, name) }
+	}
 	var looking sync.WaitGroup
 	for part := range slices.Chunk(names, max(fewest, 1+len(names)/runtime.GOMAXPROCS(0))) {
 		looking.Go(func() {
 			for i, name := range part {
-				if s.stampOf(name) == was(name) {
+				if stampOf(name) == was(name) {
 					part[i] = ""
 				}
 			}
@@ -271,23 +270,7 @@ func (s *Seal) newcomers(dir string, since int64) (names []string) {
 
 func (s *Seal) abs(name string) string { return s.root + "/" + name }
 
-func (s *Seal) stampOf(name string) stamp {
-	var stat unix.Stat_t
-	if unix.Lstat(s.abs(name), &stat) != nil {
-		return stamp{}
-	}
-	mode := fs.FileMode(stat.Mode) & fs.ModePerm
-	switch stat.Mode & unix.S_IFMT {
-	case unix.S_IFREG:
-	case unix.S_IFDIR:
-		mode |= fs.ModeDir
-	case unix.S_IFLNK:
-		mode |= fs.ModeSymlink
-	default:
-		mode |= fs.ModeIrregular
-	}
-	return stamp{mode: mode, inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano()}
-}
+func (s *Seal) stampOf(name string) stamp { return stampAt(unix.AT_FDCWD, s.abs(name)) }
 
 // read returns a file's content or a link's target, which is never nil.
 func read(name string, mode fs.FileMode) ([]byte, error) {
