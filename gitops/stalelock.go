@@ -34,17 +34,17 @@ func lockNamedIn(err error) string {
 func (r *Repo) outwait(lock string) error {
 	first, err := os.Lstat(lock)
 	for start := time.Now(); err == nil; time.Sleep(lockPoll) {
+		waited := time.Since(start)
+		// The search comes before the look at the lock, whose owner may end meanwhile.
+		orphaned := max(waited, time.Since(first.ModTime())) > lockStaleAfter && !proc.GitRunningIn(r.Root, r.CommonDir)
 		var now fs.FileInfo
 		if now, err = os.Lstat(lock); err != nil {
 			break
 		}
-		if !os.SameFile(first, now) || !now.ModTime().Equal(first.ModTime()) {
-			return nil
-		}
-		waited := time.Since(start)
-		stale := max(waited, time.Since(now.ModTime())) > lockStaleAfter
 		switch {
-		case stale && !proc.GitRunningIn(r.Root, r.CommonDir):
+		case !os.SameFile(first, now) || !now.ModTime().Equal(first.ModTime()):
+			return nil
+		case orphaned:
 			return os.Remove(lock)
 		case waited > lockPatience:
 			return fmt.Errorf("another git command holds %s; let it finish, or delete that file if none is running", lock)
