@@ -55,7 +55,7 @@ func checkNote(source string) error {
 func (s Store) CheckFormat() (dir string, _ error) {
 	file, err := textfile.Open(s.journalPath())
 	if err != nil {
-		return "", nil //nolint:nilerr // whoever opens the study says what is wrong with it
+		return "", nil // whoever opens the study says what is wrong with it
 	}
 	defer file.Close()
 	line, _ := bufio.NewReader(file).ReadBytes('\n')
