@@ -2,7 +2,6 @@ package study
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 
 	"autoresearch/internal/textfile"
