@@ -1,7 +1,6 @@
 package optimize
 
 import (
-	_ "embed"
 	"io/fs"
 	"path/filepath"
 	"slices"
