@@ -64,10 +64,10 @@ func (r *Repo) detach(commit string) error {
 	if err := os.Remove(filepath.Join(r.GitDir, "logs", "HEAD")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if _, err := r.run(call{}, "-c", "core.fsync=none", "read-tree", "--reset", commit); err != nil {
+	if _, err := r.run(call{config: []string{"core.fsync=none"}}, "read-tree", "--reset", commit); err != nil {
 		return err
 	}
-	_, err := r.run(call{}, "-c", "core.logAllRefUpdates=false", "update-ref", "--no-deref", "HEAD", commit)
+	_, err := r.run(call{config: []string{"core.logAllRefUpdates=false"}}, "update-ref", "--no-deref", "HEAD", commit)
 	return err
 }
 

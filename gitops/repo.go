@@ -89,19 +89,23 @@ func Environ() []string {
 
 // call is what differs between git processes, apart from the arguments.
 type call struct {
-	dir   string
-	env   []string
-	stdin []byte
-	late  func() []byte
+	dir         string
+	env, config []string
+	stdin       []byte
+	late        func() []byte
 	// hasty fails at once if a lock is in the way.
 	hasty bool
 }
 
 // run starts git, and again whenever a lock that was in its way has gone.
 func (r *Repo) run(c call, args ...string) ([]byte, error) {
+	var config []string
+	for _, setting := range c.config {
+		config = append(config, "-c", setting)
+	}
 	tool := proc.Tool{
 		Name: "git", Dir: c.dir, Env: slices.Concat(r.env, c.env), Stdin: c.stdin, LateStdin: c.late, Hold: r.Hold,
-		Args: append([]string{
+		Args: slices.Concat([]string{
 			"--literal-pathspecs",
 			"-c", "core.hooksPath=/dev/null",
 			"-c", "core.fsmonitor=false",
@@ -112,7 +116,7 @@ func (r *Repo) run(c call, args ...string) ([]byte, error) {
 			"-c", "submodule.recurse=false",
 			// The journal names objects, so they must reach the disk before it does.
 			"-c", "core.fsync=committed,index",
-		}, args...),
+		}, config, args),
 	}
 	if tool.Dir == "" {
 		tool.Dir = r.Root

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -38,6 +39,7 @@ func TestStagedWorkIsSparedWhateverAStatusSaw(t *testing.T) {
 func FuzzWhatGitPrints(f *testing.F) {
 	f.Add("# branch.oid abc\x00# branch.head main\x001 .M N... 100644 100644 100644 a b some file\x00")
 	f.Add("100644 abc 0\ta\x00100644 blob abc\tb\x00:100644 100644 a b M\x00c\x00")
+	f.Add("?? a\x00 M b\x00D  c\x00")
 	f.Add("100644 a\x00hh40000 b\x00hh")
 	f.Fuzz(func(t *testing.T, out string) {
 		paths, staged := readStatus([]byte(out)).Changed, map[string]Entry{}
@@ -47,7 +49,8 @@ func FuzzWhatGitPrints(f *testing.F) {
 			paths = append(paths, name)
 		}
 		changes, _ := readChanges([]byte(out))
-		for _, name := range append(paths, pathsOf(changes)...) {
+		added, changed := readUnstaged([]byte(out))
+		for _, name := range slices.Concat(paths, pathsOf(changes), added, changed) {
 			same(t, "a path is printed whole", strings.Contains(out+"\x00", name+"\x00"), true)
 		}
 		if entries, whole := decodeTree([]byte(out), 2); whole {

@@ -40,14 +40,13 @@ type edits struct{ tracked, added []string }
 // NewTree makes an empty private tree in dir, replacing whatever is there.
 func (r *Repo) NewTree(dir string) (*Tree, error) {
 	t := &Tree{Root: filepath.Join(dir, "tree"), repo: r, home: dir, index: filepath.Join(dir, "index")}
-	if err := t.Remove(); err != nil {
+	if err := t.remove(); err != nil {
 		return nil, err
 	}
 	return t, os.MkdirAll(t.Root, 0o700)
 }
 
-// Remove deletes the tree.
-func (t *Tree) Remove() error {
+func (t *Tree) remove() error {
 	return forceRemove(t.home)
 }
 
@@ -66,6 +65,34 @@ func (t *Tree) call(index string, stdin []byte) call {
 		"GIT_DIR=" + t.repo.GitDir, "GIT_WORK_TREE=" + t.Root, "GIT_INDEX_FILE=" + index,
 		"GIT_LFS_SKIP_SMUDGE=1",
 	}}
+}
+
+// search lists the files that differ from the tree's index, ignored ones aside. Git reads
+// only the directories that have changed since a search that it was told to remember.
+func (t *Tree) search(remember bool) (added, changed []string, err error) {
+	c := t.call(t.index, nil)
+	if remember {
+		c.env = append(c.env, "GIT_OPTIONAL_LOCKS=1")
+	}
+	c.config = []string{"core.untrackedCache=true", "status.showUntrackedFiles=all"}
+	out, err := t.repo.run(c, "status", "--porcelain=v1", "-z", "--no-branch", "--no-renames", "--ignore-submodules=dirty")
+	added, changed = readUnstaged(out)
+	return added, changed, err
+}
+
+// readUnstaged reads a short status. Its first column compares with the user's HEAD, which
+// is nothing to a tree.
+func readUnstaged(out []byte) (added, changed []string) {
+	for _, line := range splitNUL(out) {
+		switch {
+		case len(line) < len("XY p"), line[1] == ' ':
+		case line[1] == '?':
+			added = append(added, line[3:])
+		default:
+			changed = append(changed, line[3:])
+		}
+	}
+	return added, changed
 }
 
 // areCopies reports whether these paths were and are plain files, which git would only copy.

@@ -124,7 +124,7 @@ func TestTreeRecoversFromWhatGitCannotUndo(t *testing.T) {
 	put(t, c.tree.home, files{"index": "damaged"})
 	check(t, c.tree.Reset(a))
 	same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
-	check(t, c.tree.Remove())
+	check(t, c.tree.remove())
 	if _, err := os.Stat(c.tree.home); err == nil {
 		t.Error("Remove left the tree")
 	}
@@ -176,7 +176,7 @@ func TestTreeKeepsHiddenFilesFromItsUserAndInItsCommits(t *testing.T) {
 		}
 	}
 	same(t, "a write to it", c.changed(best, c.draft(best, files{"cases/key": "mine"})), "cases/key")
-	check(t, c.tree.Remove())
+	check(t, c.tree.remove())
 	check(t, c.tree.Reset(best))
 	same(t, "after its loss", gitIn(t, c.tree.Root, "show", "HEAD:b"), "kept")
 }

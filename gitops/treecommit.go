@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -43,18 +42,11 @@ func (t *Tree) commit(parent, message string) (string, *edits, error) {
 	if err := os.MkdirAll(t.Root, 0o700); err != nil {
 		return "", nil, err
 	}
-	var searches errgroup.Group
-	var lists [2][]byte
-	for i, kind := range []string{"--others", "--modified"} {
-		searches.Go(func() (err error) {
-			lists[i], err = t.git(nil, "ls-files", "-z", kind, "--exclude-standard")
-			return err
-		})
-	}
-	if err := searches.Wait(); err != nil {
+	added, changed, err := t.search(false)
+	if err != nil {
 		return "", nil, err
 	}
-	paths := splitNUL(slices.Concat(lists[:]...))
+	paths := slices.Concat(added, changed)
 	present, err := t.present(paths)
 	if err != nil {
 		return "", nil, err

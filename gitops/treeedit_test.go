@@ -100,6 +100,19 @@ func TestAResetAfterAFinishLooksOnlyAtTheEdits(t *testing.T) {
 	same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
 }
 
+func TestANewFileIsFoundInADirectoryThatGitRemembers(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"d/e/f": "1", ".gitignore": "*.o\n"})
+	check(t, c.tree.Reset(c.head()))
+	put(t, c.tree.Root, files{"d/built.o": ""})
+	for _, dir := range []string{"d", "d/e"} {
+		age(t, filepath.Join(c.tree.Root, dir))
+	}
+	same(t, "a new file", c.changed(c.head(), c.draft(c.head(), files{"d/e/new": "2"})), "d/e/new")
+	same(t, "the index lists directories", strings.Contains(read(t, c.tree.index), "UNTR"), true)
+	same(t, "a file that is ignored no more", c.changed(c.head(), c.draft(c.head(), files{".gitignore": ""})), ".gitignore d/built.o")
+}
+
 func TestWhatGitDidInsideATreeIsForgotten(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "1"})

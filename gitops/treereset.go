@@ -17,7 +17,7 @@ import (
 func (t *Tree) Reset(commit string) error {
 	if !t.takeBack(commit) && t.restore(commit) != nil {
 		// What git cannot undo, such as a read-only directory, goes with the tree.
-		if err := t.Remove(); err != nil {
+		if err := t.remove(); err != nil {
 			return err
 		}
 		if err := t.restore(commit); err != nil {
@@ -115,12 +115,12 @@ func (t *Tree) restore(commit string) (err error) {
 	}
 	// A stray .gitignore hides other strays until it is gone itself.
 	for again := true; again; {
-		out, err := t.git(nil, "ls-files", "-z", "--others", "--exclude-standard")
+		strays, _, err := t.search(true)
 		if err != nil {
 			return err
 		}
 		again = false
-		for _, stray := range splitNUL(out) {
+		for _, stray := range strays {
 			if err := forceRemove(filepath.Join(t.Root, stray)); err != nil {
 				return err
 			}
