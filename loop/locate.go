@@ -13,6 +13,7 @@ import (
 
 	"autoresearch/gitops"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // Locate returns the directory of the study that a command in opts.Dir means.
@@ -65,7 +66,7 @@ func describes(state *study.State, flags map[string]string, goal, template strin
 
 // findWorktree opens a study's worktree from another checkout.
 func (s *session) findWorktree(state *study.State) (*gitops.Repo, error) {
-	path := study.ShellWord(state.Worktree.Path)
+	path := textfile.ShellWord(state.Worktree.Path)
 	tree, err := s.repo.OpenWorktree(state.Worktree.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

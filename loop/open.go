@@ -16,6 +16,7 @@ import (
 	"autoresearch/gitops"
 	"autoresearch/internal/capture"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 )
 
@@ -118,7 +119,7 @@ func (s *session) findJournal() (study.Overrides, error) {
 	doc, err := study.ReadDocument(s.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, study.Refuse("%s is missing; bring it back: git restore --source %s -- %s",
-			study.DocumentFile, s.journal.Tip, study.ShellWord(filepath.Join(s.dir, study.DocumentFile)))
+			study.DocumentFile, s.journal.Tip, textfile.ShellWord(filepath.Join(s.dir, study.DocumentFile)))
 	}
 	if err != nil {
 		return nil, err

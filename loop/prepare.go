@@ -133,7 +133,7 @@ func (s *session) situate(failure error) error {
 		return failure
 	}
 	return fmt.Errorf("%w\nTo start afresh from your checkout, first remove it: git worktree remove --force %s && git branch -D %s",
-		failure, study.ShellWord(s.repo.Root), s.journal.Branch())
+		failure, textfile.ShellWord(s.repo.Root), s.journal.Branch())
 }
 
 // lacking names what the user's checkout has and the worktree or a slot has not, for a

@@ -11,6 +11,7 @@ import (
 
 	"autoresearch/internal/seal"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 const (
@@ -111,7 +112,7 @@ func (s *session) compareSealed(names []string) error {
 	return &pauseError{
 		cause: byGuard, fix: "see that the change is yours",
 		why:  fmt.Sprintf("%s changed, and the last daemon was killed while the candidate %.7s was checked out, which may have done that", s.names(changed), s.unwatched),
-		note: fmt.Sprintf("This shows it: git diff %.12s -- %s", s.unwatched, study.ShellWord(filepath.Join(s.repo.Root, changed[0]))),
+		note: fmt.Sprintf("This shows it: git diff %.12s -- %s", s.unwatched, textfile.ShellWord(filepath.Join(s.repo.Root, changed[0]))),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/internal/worktree"
 )
 
@@ -24,7 +25,7 @@ func (s *session) tidySlots(stop study.Stop) {
 	if err != nil {
 		s.notice("Warning: %v", err)
 	} else if place != "" && stop.Phase != study.Paused && s.purpose != forSetUp {
-		s.notice("The slots stay for a resume. If there will be none: rm -rf %s", study.ShellWord(place))
+		s.notice("The slots stay for a resume. If there will be none: rm -rf %s", textfile.ShellWord(place))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"autoresearch/internal/study"
 	"autoresearch/internal/study/brief"
 	"autoresearch/internal/study/foreign"
+	"autoresearch/internal/textfile"
 )
 
 // findLeft looks for a study that another loop has left, and returns the tag to go on
@@ -64,7 +65,7 @@ func (s *session) leftTag() string {
 func (s *session) refuseLeftElsewhere() error {
 	left, err := foreign.Find(study.Checkout{Root: s.repo.Root, Prefix: s.prefix})
 	if left != nil {
-		return study.Refuse("%s has a study of another loop's; take it over there: autoresearch -C %s run", s.prefix, study.ShellWord(s.dir))
+		return study.Refuse("%s has a study of another loop's; take it over there: autoresearch -C %s run", s.prefix, textfile.ShellWord(s.dir))
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // cargoDependency is for a manifest that does not parse.
@@ -51,7 +51,7 @@ func (p *project) readCargo() {
 		p.script("bench", "cargo bench", "Cargo.toml", "")
 	}
 	for _, name := range benches {
-		p.script("bench:"+name, "cargo bench --bench "+study.ShellWord(name), "Cargo.toml", "")
+		p.script("bench:"+name, "cargo bench --bench "+textfile.ShellWord(name), "Cargo.toml", "")
 	}
 }
 

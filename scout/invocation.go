@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/templates"
 )
 
@@ -50,7 +50,7 @@ func unittestsOf(p templates.Facts) invocation {
 		}
 		// Discovery enters only packages.
 		if dir := file[:strings.LastIndexByte(file, '/')+1]; dir != "" && !p.Exists(dir+"__init__.py") {
-			return invocation{Command: p.Python.Command + " -m unittest discover -s " + study.ShellWord(dir)}
+			return invocation{Command: p.Python.Command + " -m unittest discover -s " + textfile.ShellWord(dir)}
 		}
 		return invocation{Command: p.Python.Command + " -m unittest"}
 	}

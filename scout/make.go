@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/templates"
 )
 
@@ -52,9 +52,9 @@ func (p *project) readShellScripts() {
 		if err != nil || strings.HasPrefix(file, "autoresearch.") {
 			continue
 		}
-		command := "bash " + study.ShellWord("./"+file)
+		command := "bash " + textfile.ShellWord("./"+file)
 		if info.Mode()&0o100 != 0 {
-			command = study.ShellWord("./" + file)
+			command = textfile.ShellWord("./" + file)
 		}
 		p.script(strings.TrimSuffix(strings.TrimPrefix(file, "scripts/"), ".sh"), command, file, p.Read(file))
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/templates"
 )
 
@@ -33,7 +33,7 @@ func (p *project) readNode() {
 	if fields["scripts"].IsObject() {
 		for name, body := range fields["scripts"].ForEach {
 			if body.Type == gjson.String {
-				p.script(name.Str, p.Node.Run+" "+study.ShellWord(name.Str), "package.json", body.Str)
+				p.script(name.Str, p.Node.Run+" "+textfile.ShellWord(name.Str), "package.json", body.Str)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"autoresearch/internal/proc"
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/templates"
 )
 
@@ -87,14 +87,14 @@ func (p *project) readPython() {
 	programs := p.Python.Command[:strings.LastIndex(p.Python.Command, "python")]
 	for _, scripts := range []table{manifest.at("project", "scripts"), manifest.at("tool", "poetry", "scripts")} {
 		for _, name := range scripts.keys() {
-			p.script(name, programs+study.ShellWord(name), "pyproject.toml", strings.Join(stringsIn(scripts[name]), " "))
+			p.script(name, programs+textfile.ShellWord(name), "pyproject.toml", strings.Join(stringsIn(scripts[name]), " "))
 		}
 	}
 	if slices.Contains(p.Dependencies, "pytest") {
 		p.script("pytest", p.Python.Command+" -m pytest", "", "")
 	}
 	for _, file := range p.Glob("{train,bench,eval}*.py") {
-		p.script(strings.TrimSuffix(file, ".py"), p.Python.Run+" "+study.ShellWord(file), file, "")
+		p.script(strings.TrimSuffix(file, ".py"), p.Python.Run+" "+textfile.ShellWord(file), file, "")
 	}
 }
 

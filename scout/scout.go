@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/templates"
 )
 
@@ -127,7 +127,7 @@ func (r *Result) summarise() {
 		}
 		for _, script := range p.Scripts {
 			if script.Source = under(p.Dir, script.Source); p.Dir != "." {
-				script.Command = "cd " + study.ShellWord(p.Dir) + " && " + script.Command
+				script.Command = "cd " + textfile.ShellWord(p.Dir) + " && " + script.Command
 			}
 			r.Scripts = append(r.Scripts, script)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 	"autoresearch/scout"
 )
@@ -148,7 +149,7 @@ func (w *interview) refuseMetrics(cause string, found []metrics.Found, direction
 		}
 		for _, direction := range ways {
 			flag := metricFlag(metrics.Metric{Name: f.Name, Direction: direction})
-			lines = append(lines, fmt.Sprintf("  %s --metrics %s", w.Command, study.ShellWord(flag)))
+			lines = append(lines, fmt.Sprintf("  %s --metrics %s", w.Command, textfile.ShellWord(flag)))
 		}
 	}
 	return study.Refuse("%s; choose:\n%s", cause, strings.Join(lines, "\n"))

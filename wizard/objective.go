@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/scout"
 )
 
@@ -130,7 +131,7 @@ func (w *interview) commandsFor(matches []scout.Match) string {
 			name += ":" + match.Dir
 		}
 		lines = append(lines, fmt.Sprintf("  %s (%s)", titleOf(match), evidence(match)),
-			fmt.Sprintf("    %s --template %s", w.Command, study.ShellWord(name)))
+			fmt.Sprintf("    %s --template %s", w.Command, textfile.ShellWord(name)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 const mostQuestions = 3
@@ -60,7 +61,7 @@ func (w *interview) requireTarget() error {
 	if len(o.plan.Targets) > 0 {
 		example = strings.Join(o.plan.Targets, ",")
 	}
-	return study.Refuse("it is unclear which files may be changed; name them, as in:\n  %s --target %s", w.Command, study.ShellWord(example))
+	return study.Refuse("it is unclear which files may be changed; name them, as in:\n  %s --target %s", w.Command, textfile.ShellWord(example))
 }
 
 func (w *interview) askBudget() error {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // writeUnvalidated leaves the study's files for the user to edit. No study
@@ -40,7 +41,7 @@ func (w *interview) writeUnvalidated() error {
 func (w *interview) mentionWritten(written []string) {
 	command := "autoresearch"
 	if dir := filepath.Clean(w.outline.dir); dir != "." {
-		command += " -C " + study.ShellWord(dir)
+		command += " -C " + textfile.ShellWord(dir)
 	}
 	them := "them"
 	if len(written) == 1 {

@@ -9,6 +9,7 @@ import (
 
 	"autoresearch/internal/demo"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/loop"
 )
 
@@ -39,7 +40,7 @@ The model is in Go if that is installed, and otherwise in awk.`,
 			if err := demo.Create(dir); err != nil {
 				return err
 			}
-			defer fmt.Fprintf(os.Stderr, "\nLook around: autoresearch -C %s log\n", study.ShellWord(dir))
+			defer fmt.Fprintf(os.Stderr, "\nLook around: autoresearch -C %s log\n", textfile.ShellWord(dir))
 			return origin{dashboard: !*plain}.run(loop.Options{Dir: dir, Flags: flags})
 		},
 	}

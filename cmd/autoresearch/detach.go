@@ -15,6 +15,7 @@ import (
 	"autoresearch/gitops"
 	"autoresearch/internal/service"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/loop"
 	"autoresearch/wizard"
 )
@@ -96,7 +97,7 @@ func (d *detacher) start() error {
 func (d *detacher) announce(pid int) {
 	program, tag := "autoresearch", ""
 	if d.dir != "." {
-		program += " -C " + study.ShellWord(d.dir)
+		program += " -C " + textfile.ShellWord(d.dir)
 	}
 	if d.ready.Worktree != nil {
 		tag = " --tag " + d.ready.Tag
@@ -105,7 +106,7 @@ func (d *detacher) announce(pid int) {
 	for _, command := range []string{"watch", "status", `say "TEXT"`, "pause", "stop"} {
 		fmt.Printf("  %s %s%s\n", program, command, tag)
 	}
-	fmt.Printf("  tail -F %s\n", study.ShellWord(service.LogPath(d.ready.Store.Dir())))
+	fmt.Printf("  tail -F %s\n", textfile.ShellWord(service.LogPath(d.ready.Store.Dir())))
 	if service.KilledAtLogout(os.DirFS("/"), cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"))) {
 		warnf("Warning: logind ends your processes when you log out (KillUserProcesses). Stay logged in, or hand the study to a service: %s service%s", program, tag)
 	}

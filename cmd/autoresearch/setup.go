@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/wizard"
 )
 
@@ -94,9 +95,9 @@ func (o *setupOptions) parse(dir string, set *pflag.FlagSet, args []string) (wiz
 // quoted leaves --flag=value bare, which only as a first word would be an assignment.
 func quoted(arg string) string {
 	if name, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(name, "--") {
-		return name + "=" + study.ShellWord(value)
+		return name + "=" + textfile.ShellWord(value)
 	}
-	return study.ShellWord(arg)
+	return textfile.ShellWord(arg)
 }
 
 // canAsk reports whether there is a terminal that can show a form and answer it.

@@ -19,6 +19,7 @@ import (
 	"autoresearch/internal/skill/cases"
 	"autoresearch/internal/skill/eval"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/loop"
 )
 
@@ -125,7 +126,7 @@ func sameStudy(repo *gitops.Repo, dir string, doc study.Document, target string)
 		return study.Refuse("the branch %s has another study; leave it first: git switch -", branch)
 	}
 	file := filepath.Join(dir, study.DocumentFile)
-	aside := fmt.Sprintf("mv %s %s", study.ShellWord(file), study.ShellWord(file+".old"))
+	aside := fmt.Sprintf("mv %s %s", textfile.ShellWord(file), textfile.ShellWord(file+".old"))
 	if len(untracked(repo, []string{file})) == 0 {
 		aside = "git " + aside + " && git commit -m 'Set a study aside'"
 	}

@@ -22,12 +22,12 @@ func Save(path string, page []byte, force bool) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return study.Refuse("there is no folder %s; make it: mkdir -p %s", filepath.Dir(path), study.ShellWord(filepath.Dir(path)))
+			return study.Refuse("there is no folder %s; make it: mkdir -p %s", filepath.Dir(path), textfile.ShellWord(filepath.Dir(path)))
 		}
 	case err != nil:
 		return study.Refuse("cannot write the page: %v", err)
 	case info.IsDir():
-		return study.Refuse("%s is a folder; name a file, as in --html %s", path, study.ShellWord(filepath.Join(path, "report.html")))
+		return study.Refuse("%s is a folder; name a file, as in --html %s", path, textfile.ShellWord(filepath.Join(path, "report.html")))
 	case !info.Mode().IsRegular():
 		return study.Refuse("%s is not a regular file; to print the page, pass --html -", path)
 	case !force && info.Size() > 0 && !isReport(path):

@@ -8,6 +8,7 @@ import (
 	"autoresearch/gitops"
 	"autoresearch/internal/study"
 	"autoresearch/internal/study/foreign"
+	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 )
 
@@ -89,7 +90,7 @@ func OfLog(path string, named []metrics.Metric) *Source {
 		state := log.State()
 		for _, metric := range named[min(1, len(named)):] {
 			if len(study.LastRows(log.Rows, 1, func(row *study.Row) bool { _, has := row.Secondary[metric.Name]; return has })) == 0 {
-				return nil, study.Refuse("%s has no metric %q; see which it has: autoresearch report %s --json", path, metric.Name, study.ShellWord(path))
+				return nil, study.Refuse("%s has no metric %q; see which it has: autoresearch report %s --json", path, metric.Name, textfile.ShellWord(path))
 			}
 			state.Plan.Secondary = append(state.Plan.Secondary, metric)
 		}
@@ -112,7 +113,7 @@ func withLogBeside(path string, refusal error) error {
 	dir := filepath.Dir(path)
 	for _, log := range []string{stem + ".jsonl", filepath.Join(dir, "log.jsonl"), filepath.Join(dir, study.TableFile)} {
 		if _, err := os.Stat(log); err == nil {
-			return study.Refuse("%v\nThere is a log beside it: autoresearch report %s", refusal, study.ShellWord(log))
+			return study.Refuse("%v\nThere is a log beside it: autoresearch report %s", refusal, textfile.ShellWord(log))
 		}
 	}
 	return refusal

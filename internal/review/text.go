@@ -51,7 +51,7 @@ func (r *Result) render(name string, data any) string {
 	primary := r.state.Plan.Primary.Name
 	funcs := template.FuncMap{
 		"state": func() *study.State { return r.state }, "headline": r.headline, "outcome": r.outcome, "effect": r.effect, "inRequest": r.inRequest,
-		"experiments": experiments, "capital": study.Capital, "plural": study.Plural, "shell": study.ShellWord, "md": textfile.Markdown,
+		"experiments": experiments, "capital": study.Capital, "plural": study.Plural, "shell": textfile.ShellWord, "md": textfile.Markdown,
 		"finding":    func(f study.Finding) string { return view.Finding(f, primary) },
 		"wrap":       wrap,
 		"change":     func(i int) *Change { return r.Changes[i] },

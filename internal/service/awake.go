@@ -14,7 +14,6 @@ import (
 
 	"autoresearch/internal/capture"
 	"autoresearch/internal/proc"
-	"autoresearch/internal/study"
 	"autoresearch/internal/textfile"
 )
 
@@ -80,7 +79,7 @@ func (a *Awake) inhibit(ctx context.Context, tag string, held func()) string {
 	// Only sleep is blocked: to block idleness would keep some desktops from locking.
 	// The versions that would ask for a password are those that have the flag against it.
 	program, args := "systemd-inhibit", "$(case $(systemd-inhibit --help 2>&1) in (*--no-ask-password*) echo --no-ask-password;; esac)"+
-		" --what=sleep --mode=block --who=autoresearch --why="+study.ShellWord("The study "+tag+" is running")
+		" --what=sleep --mode=block --who=autoresearch --why="+textfile.ShellWord("The study "+tag+" is running")
 	if a.system == "darwin" {
 		program, args = "caffeinate", "-i -s"
 	}

@@ -16,6 +16,7 @@ import (
 
 	"autoresearch/internal/capture"
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 //go:embed *.tmpl
@@ -74,7 +75,7 @@ func (u Unit) Write(file, advice io.Writer) error {
 		f.Command = append([]string{"/bin/sh", "-c", `exec "$@"`, "sh"}, f.Command...)
 	}
 	parsed, err := template.New("").Funcs(template.FuncMap{
-		"shell": study.ShellWord, "join": strings.Join, "dir": filepath.Dir,
+		"shell": textfile.ShellWord, "join": strings.Join, "dir": filepath.Dir,
 		// systemd expands % everywhere, $ only in commands, and patterns in EnvironmentFile.
 		"argument": strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "$", "$$").Replace,
 		"value":    strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace,

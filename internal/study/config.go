@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 )
 
@@ -209,9 +210,9 @@ func runnable(dir, command string) string {
 	script := "./" + strings.TrimPrefix(command, "./")
 	switch {
 	case info.Mode()&0o100 != 0:
-		return ShellWord(script)
+		return textfile.ShellWord(script)
 	case strings.HasSuffix(script, ".sh"):
-		return "bash " + ShellWord(script)
+		return "bash " + textfile.ShellWord(script)
 	}
 	return command
 }

@@ -162,7 +162,7 @@ func (s *State) replay(journal io.Reader, path string, visit func(Event)) (int64
 		if err != nil {
 			dir := filepath.Dir(path)
 			return 0, fmt.Errorf("%s, line %d: %w. Nothing was changed. Restore the file, or rebuild it from the study files: mv %s %s",
-				path, number, err, ShellWord(path), ShellWord(filepath.Join(dir, "journal.damaged")))
+				path, number, err, textfile.ShellWord(path), textfile.ShellWord(filepath.Join(dir, "journal.damaged")))
 		}
 		s.apply(event)
 		visit(event)

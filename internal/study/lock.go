@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"autoresearch/internal/textfile"
 )
 
 const (
@@ -56,7 +58,7 @@ func LockCheckout(gitDir string) (_ *Lock, err error) {
 		return nil, err
 	}
 	if locked, err = lockWithin(l.Children, childPatience); err == nil && !locked {
-		err = fmt.Errorf("a process of an earlier daemon is still running; find it with: fuser -v %s", ShellWord(busy))
+		err = fmt.Errorf("a process of an earlier daemon is still running; find it with: fuser -v %s", textfile.ShellWord(busy))
 	}
 	return l, err
 }

@@ -7,12 +7,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"autoresearch/internal/textfile"
 )
-
-// ShellWord quotes text for a shell, if it needs that.
-func ShellWord(text string) string { return textfile.ShellWord(text) }
 
 // WithoutProfile returns a harness without the half that only profile_command runs.
 func WithoutProfile(script string) string {

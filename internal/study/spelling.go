@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"autoresearch/internal/textfile"
 )
 
 // Unmatched refuses a target entry that matches none of files, as a typo would.
@@ -15,7 +17,7 @@ func (s Scope) Unmatched(files []string) error {
 		if coversAny(entry, files) {
 			continue
 		}
-		track := "correct it, or track the files: git add " + ShellWord(s.Relative(entry)) + " && git commit"
+		track := "correct it, or track the files: git add " + textfile.ShellWord(s.Relative(entry)) + " && git commit"
 		return Refuse("target %s matches no tracked file; %s", s.Relative(entry), cmp.Or(s.respelling(entry, files), track))
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // Isolation returns a command prefix that leaves only loopback, or nil if none
@@ -33,7 +33,7 @@ func Isolated() bool {
 func ShellLine(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = study.ShellWord(word)
+		quoted[i] = textfile.ShellWord(word)
 	}
 	return strings.Join(quoted, " ")
 }

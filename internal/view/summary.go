@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 const topImprovements = 5
@@ -57,7 +58,7 @@ func (p Printer) Summary(s study.Snapshot) {
 	if len(keeps) > 0 {
 		p.printf("To see it all: autoresearch report --html report.html\nFor a clean branch of what still pays: autoresearch finalize\n")
 	}
-	merge := fmt.Sprintf("git checkout %s && git merge %s", study.ShellWord(cmp.Or(s.Origin, "main")), s.Branch())
+	merge := fmt.Sprintf("git checkout %s && git merge %s", textfile.ShellWord(cmp.Or(s.Origin, "main")), s.Branch())
 	switch {
 	case s.Worktree != nil:
 		p.worktree(s.State, merge, len(keeps) > 0)
@@ -124,7 +125,7 @@ func successRate(c study.Counts) string {
 func (p Printer) worktree(s *study.State, merge string, gained bool) {
 	p.printf("Worktree: %s\n", s.Worktree.Path)
 	if gained {
-		p.printf("To merge: cd %s && %s\n", study.ShellWord(s.Worktree.Home), merge)
+		p.printf("To merge: cd %s && %s\n", textfile.ShellWord(s.Worktree.Home), merge)
 	}
 	if gained && len(s.Worktree.Taken) > 0 {
 		p.printf("  First move aside your uncommitted %s, which the branch has too.\n", line(strings.Join(s.Worktree.Taken, ", ")))
@@ -134,7 +135,7 @@ func (p Printer) worktree(s *study.State, merge string, gained bool) {
 	if s.Counts.Keep == 0 && len(s.Segment()) == len(s.Rows) {
 		deletion = "-D"
 	}
-	p.printf("To remove: git worktree remove --force %s && git branch %s %s\n", study.ShellWord(s.Worktree.Path), deletion, s.Branch())
+	p.printf("To remove: git worktree remove --force %s && git branch %s %s\n", textfile.ShellWord(s.Worktree.Path), deletion, s.Branch())
 }
 
 func change(row study.Row) float64 {

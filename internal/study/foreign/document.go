@@ -62,7 +62,7 @@ func (s *Study) Require(flags study.Flags, command string) error {
 			if node := s.with(flags)["primary_metric"]; node != nil {
 				name = node.Value
 			}
-			open, command = append(open, "whether a lower or a higher "+name+" is better"), command+" --metrics "+study.ShellWord(name+":lower")
+			open, command = append(open, "whether a lower or a higher "+name+" is better"), command+" --metrics "+textfile.ShellWord(name+":lower")
 		}
 	}
 	if len(open) == 0 {

@@ -80,7 +80,7 @@ func Read(path string, choice Choice) (Log, error) {
 		return Log{}, study.Refuse("%s has no experiments yet%s", path, strings.Join(append([]string{""}, log.Warnings[:min(len(log.Warnings), 2)]...), "; "))
 	case log.Primary.Direction == "":
 		return Log{}, study.Refuse("%s does not say whether a lower or a higher %s is better, and its keeps do not show it. Say which: autoresearch report %s --metrics %s",
-			path, log.Primary.Name, study.ShellWord(path), study.ShellWord(log.Primary.Name+":lower"))
+			path, log.Primary.Name, textfile.ShellWord(path), textfile.ShellWord(log.Primary.Name+":lower"))
 	}
 	return log, nil
 }

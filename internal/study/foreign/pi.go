@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // The scripts in pi-autoresearch's folder.
@@ -56,5 +57,5 @@ func (s *Study) refuseWorkingDir() error {
 	if there.dir == s.dir || !there.has(study.AutoLogFile) && !there.has(study.RowsFile) {
 		return nil
 	}
-	return study.Refuse("pi-autoresearch's config puts its study in another directory; go on there: autoresearch -C %s run", study.ShellWord(there.dir))
+	return study.Refuse("pi-autoresearch's config puts its study in another directory; go on there: autoresearch -C %s run", textfile.ShellWord(there.dir))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 )
 
@@ -124,7 +125,7 @@ func (r *reading) infer(name string) metrics.Direction {
 		votes := steps[evidence]
 		if total := votes[metrics.Lower] + votes[metrics.Higher]; total > 0 && 3*votes[direction] >= 2*total {
 			r.warnings = append(r.warnings, fmt.Sprintf("the log gives no direction; a %s %s is taken as better, going by %d of %s. To set it: --metrics %s",
-				word, name, votes[direction], study.Plural(total, string(evidence)), study.ShellWord(name+":"+word)))
+				word, name, votes[direction], study.Plural(total, string(evidence)), textfile.ShellWord(name+":"+word)))
 			return direction
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"autoresearch/internal/capture"
 	"autoresearch/internal/executor/cluster"
 	"autoresearch/internal/proc"
-	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 // callTime is longer than the two minutes for which sbatch itself retries.
@@ -36,7 +36,7 @@ var passing = regexp.MustCompile(`(?i)unable to (contact|establish|resolve)|time
 func (e *engine) call(ctx context.Context, input string, words ...string) (string, error) {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = study.ShellWord(word)
+		quoted[i] = textfile.ShellWord(word)
 	}
 	var stdout, stderr strings.Builder
 	result, err := proc.Run(ctx, proc.Command{

@@ -118,7 +118,7 @@ func (e *engine) write(parcel cluster.Parcel) error {
 
 // queue submits a script that runs at most once, however often Slurm may start it.
 func (e *engine) queue(ctx context.Context, name string, more ...string) (string, error) {
-	script := fmt.Sprintf("#!/bin/sh\ncd %s && mkdir started || exit 1\n%s\n", study.ShellWord(e.path(name)), cluster.Launch)
+	script := fmt.Sprintf("#!/bin/sh\ncd %s && mkdir started || exit 1\n%s\n", textfile.ShellWord(e.path(name)), cluster.Launch)
 	log := strings.ReplaceAll(e.path(name, logFile), "%", "%%")
 	return e.sbatch(ctx, script, append(more, "--job-name="+name, "--output="+log, "--open-mode=append")...)
 }

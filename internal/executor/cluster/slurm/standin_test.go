@@ -115,7 +115,7 @@ func (s standIn) run(ctx context.Context, job string) {
 	if ctx.Err() == nil {
 		s.write(job+"state", "RUNNING|node1|main|None")
 		result, err := proc.Run(ctx, proc.Command{
-			Shell: "exec sh script >>" + study.ShellWord(s.read(job+"output")) + " 2>&1", Dir: filepath.Join(s.dir, job), Env: []string{"PATH=" + os.Getenv("PATH"), "SLURMD_NODENAME=node1"},
+			Shell: "exec sh script >>" + textfile.ShellWord(s.read(job+"output")) + " 2>&1", Dir: filepath.Join(s.dir, job), Env: []string{"PATH=" + os.Getenv("PATH"), "SLURMD_NODENAME=node1"},
 		})
 		if err != nil || result.Code != 0 {
 			state = "FAILED"
