@@ -8,7 +8,6 @@ package seal
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -117,7 +116,7 @@ func (s *Seal) cover(name string, committed bool) {
 	s.forget(name)
 	f := &file{stamp: s.stampOf(name)}
 	if f.committed = committed && f.mode.IsRegular(); !f.committed && f.size <= min(mostHeldEach, mostHeld-s.held) {
-		f.content, _ = read(s.abs(name), f.mode) // without it, a change cannot be undone
+		f.content, _ = read(s.abs(name), f.mode, f.size) // without it, a change cannot be undone
 	}
 	s.files[name], s.held = f, s.held+int64(len(f.content))
 }
@@ -132,10 +131,10 @@ func (s *Seal) forget(name string) {
 // Accept takes files as they are now to be right.
 func (s *Seal) Accept(changes []Change) {
 	for _, change := range changes {
-		if change.Kind == Touched {
-			s.files[change.Path].stamp = s.stampOf(change.Path)
-		} else {
+		if change.Kind != Touched {
 			s.cover(change.Path, false)
+		} else if f := s.files[change.Path]; f != nil {
+			f.stamp = s.stampOf(change.Path)
 		}
 	}
 }
@@ -209,8 +208,7 @@ func (s *Seal) isIntact(name string, f *file) bool {
 	if !known {
 		return s.stampOf(name).modified == f.modified
 	}
-	is, err := read(s.abs(name), f.mode)
-	return err == nil && bytes.Equal(is, was)
+	return holds(s.abs(name), bytes.NewReader(was))
 }
 
 func (s *Seal) original(name string, f *file) ([]byte, bool) {
@@ -271,15 +269,3 @@ func (s *Seal) newcomers(dir string, since int64) (names []string) {
 func (s *Seal) abs(name string) string { return s.root + "/" + name }
 
 func (s *Seal) stampOf(name string) stamp { return stampAt(unix.AT_FDCWD, s.abs(name)) }
-
-// read returns a file's content or a link's target, which is never nil.
-func read(name string, mode fs.FileMode) ([]byte, error) {
-	switch mode.Type() {
-	case fs.ModeSymlink:
-		target, err := os.Readlink(name)
-		return []byte(target), err
-	case 0:
-		return os.ReadFile(name)
-	}
-	return nil, fs.ErrInvalid
-}

@@ -131,20 +131,6 @@ func exists(name string) bool {
 	return err == nil
 }
 
-func same(a, b string) bool {
-	var contents [2][]byte
-	for i, name := range []string{a, b} {
-		info, err := os.Lstat(name)
-		if err == nil {
-			contents[i], err = read(name, info.Mode())
-		}
-		if err != nil {
-			return false
-		}
-	}
-	return bytes.Equal(contents[0], contents[1])
-}
-
 // renew makes a file a whole second younger than its other version, for the caches
 // that go by mtime and size.
 func renew(name, other string) {
@@ -176,14 +162,7 @@ func duplicate(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if !info.Mode().IsRegular() {
-		target, err := read(from, info.Mode())
-		if err != nil {
-			return err
-		}
-		return create(to, info.Mode(), bytes.NewReader(target))
-	}
-	source, err := os.Open(from)
+	source, err := open(from, info.Mode())
 	if err != nil {
 		return err
 	}

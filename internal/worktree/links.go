@@ -1,8 +1,8 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"autoresearch/internal/textfile"
 )
 
 const maxScriptBytes = 1 << 20
@@ -131,10 +133,12 @@ func (s Source) hasWorkspaces(modules string) bool {
 
 // hasEditable reports whether a virtual environment imports from the source.
 func (s Source) hasEditable(venv string) bool {
-	files := os.DirFS(venv)
-	hooks, _ := doublestar.Glob(files, "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py,_editable_impl_*.py,*/direct_url.json}")
+	hooks, _ := doublestar.Glob(os.DirFS(venv), "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py,_editable_impl_*.py,*/direct_url.json}")
 	return slices.ContainsFunc(hooks, func(name string) bool {
-		content, _ := fs.ReadFile(files, name)
+		content, err := textfile.ReadBytes(filepath.Join(venv, name), maxScriptBytes)
+		if errors.Is(err, textfile.ErrTooLarge) {
+			return true // a link on a guess could have the user's code measured
+		}
 		return strings.Contains(string(content), s.Root) || strings.Contains(strings.ReplaceAll(string(content), " ", ""), `"editable":true`)
 	})
 }

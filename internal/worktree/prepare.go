@@ -74,7 +74,7 @@ func (t Tree) receiptPath() string { return filepath.Join(t.GitDir, "autoresearc
 
 func (t Tree) receipt() receipt {
 	var done receipt
-	content, _ := os.ReadFile(t.receiptPath())
+	content, _ := textfile.ReadBytes(t.receiptPath(), 64<<20)
 	if json.Unmarshal(content, &done) != nil {
 		return receipt{} // all is done again
 	}
@@ -143,16 +143,22 @@ func (t Tree) BehindLink(name string) bool {
 
 // copyFile makes a file that is whole, with its mode, or absent.
 func copyFile(from, to string) error {
-	info, err := os.Stat(from)
+	source, err := textfile.Open(from)
 	if err != nil {
 		return err
 	}
-	content, err := os.ReadFile(from)
+	defer source.Close()
+	info, err := source.Stat()
 	if err != nil {
 		return err
 	}
 	part := to + ".part"
-	if err := errors.Join(os.WriteFile(part, content, 0o600), os.Chmod(part, info.Mode().Perm())); err != nil {
+	out, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, source)
+	if err = errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close()); err != nil {
 		return err
 	}
 	return os.Rename(part, to)

@@ -59,6 +59,7 @@ func TestUsualLinks(t *testing.T) {
 		"a venv":             {".venv", []string{".venv/pyvenv.cfg", site + "other.pth=import x"}, true, true, false},
 		"a venv of uv":       {".venv", []string{".venv/pyvenv.cfg", "uv.lock"}, true, false, false},
 		"an editable":        {".venv", []string{".venv/pyvenv.cfg", site + "__editable__.shop.pth=$ROOT/src"}, true, false, false},
+		"a hook too large":   {".venv", []string{".venv/pyvenv.cfg", site + "other.pth=" + strings.Repeat("x", maxScriptBytes+1)}, true, false, false},
 		"an editable finder": {".venv", []string{".venv/pyvenv.cfg", site + "__editable___shop_finder.py={'shop': '$ROOT/shop'}"}, true, false, false},
 	} {
 		source := Source{Root: lay(t, c.files...), Untracked: []string{c.entry}}
