@@ -31,3 +31,21 @@ func TestKilledAtLogout(t *testing.T) {
 		}
 	}
 }
+
+// Whatever the main file has, a drop-in has the last word.
+func FuzzLogindsSettings(f *testing.F) {
+	f.Add("#KillUserProcesses=yes\nKillOnlyUsers = ada b\r\nKillExcludeUsers=ada\nKillExcludeUsers=b")
+	f.Fuzz(func(t *testing.T, main string) {
+		const reset = "KillOnlyUsers=\nKillExcludeUsers=\n"
+		for dropIn, want := range map[string]bool{reset + "KillUserProcesses=yes": true, reset + "KillUserProcesses=no": false, "KillExcludeUsers=ada": false} {
+			root := fstest.MapFS{
+				"proc/self/cgroup":                 {Data: []byte("0::/user.slice/session-4.scope\n")},
+				"etc/systemd/logind.conf":          {Data: []byte(main)},
+				"etc/systemd/logind.conf.d/a.conf": {Data: []byte(dropIn)},
+			}
+			if KilledAtLogout(root, "ada") != want {
+				t.Errorf("with %q, got %v", dropIn, !want)
+			}
+		}
+	})
+}

@@ -2,13 +2,24 @@ package local
 
 import (
 	"slices"
+	"strings"
 	"testing"
+	"unicode"
 )
 
-func FuzzAListOfCPUsIsWrittenAsItIsRead(f *testing.F) {
+func FuzzWhatLinuxSaysOfCPUs(f *testing.F) {
 	f.Add("0-3,8,2")
-	f.Fuzz(func(t *testing.T, list string) {
-		cpus := slices.Compact(slices.Sorted(slices.Values(parseCPUs(list))))
+	f.Add("processor\t: 0\nmodel name\t: A  \x1b[1mchip\n\nprocessor : 1\nCPU part : 0xd0c\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for cpu, model := range modelsIn(text) {
+			if len([]rune(model)) > 64 || strings.ContainsFunc(model, unicode.IsControl) {
+				t.Errorf("CPU %d is %q", cpu, model)
+			}
+		}
+		if model := modelsIn(text + "\nprocessor : 7\nmodel name : Last\n")[7]; model != "Last" {
+			t.Errorf("the last CPU is %q", model)
+		}
+		cpus := slices.Compact(slices.Sorted(slices.Values(parseCPUs(text))))
 		if again := parseCPUs(formatCPUs(cpus)); !slices.Equal(again, cpus) {
 			t.Errorf("%v came back as %v", cpus, again)
 		}

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -11,7 +12,15 @@ import (
 func FuzzWhatSlurmPrints(f *testing.F) {
 	f.Add("7|PENDING||a,b|PartitionConfig|one\n8|FAILED|n[1-2]|a|None|mine\n9|RUNNING|n1|a|None|x|y\n")
 	f.Add("mine|CANCELLED by 1000\nmine|RUNNING\n")
+	f.Add("sbatch: 3 projects\nSubmitted batch job 12\n13;east\n")
 	f.Fuzz(func(t *testing.T, out string) {
+		id := jobIn(out)
+		if strings.Trim(id, "0123456789") != "" || !strings.Contains(out, id) {
+			t.Errorf("the job's id is %q", id)
+		}
+		if got := jobIn(out + "\n77;east\n"); got != cmp.Or(id, "77") {
+			t.Errorf("after a site's own lines, the id is %q", got)
+		}
 		for name, job := range parseQueue(out) {
 			if job.Phase == cluster.Absent || !strings.Contains(out, "|"+name) || strings.ContainsAny(job.Place, "[,|\n") {
 				t.Errorf("%q is %+v", name, job)

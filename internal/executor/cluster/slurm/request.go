@@ -56,14 +56,18 @@ func hasOption(words []string, options ...string) bool {
 // jobID is what --parsable prints, perhaps after a site's own lines.
 var jobID = regexp.MustCompile(`(?m)^(?:Submitted batch job )?(\d+)(;\S+)?$`)
 
+func jobIn(out string) string {
+	if match := jobID.FindStringSubmatch(out); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // sbatch submits a script, and returns the job's id if it is printed. The job gets the
 // environment of sbatch, which has only what is carried.
 func (e *engine) sbatch(ctx context.Context, script string, options ...string) (string, error) {
 	out, err := e.call(ctx, script, slices.Concat([]string{"sbatch"}, e.request, []string{"--parsable", "--no-requeue", "--export=ALL"}, options)...)
-	if match := jobID.FindStringSubmatch(out); match != nil {
-		return match[1], err
-	}
-	return "", err
+	return jobIn(out), err
 }
 
 func (e *engine) explainRejection(err error) error {

@@ -14,7 +14,6 @@ import (
 
 	"autoresearch/internal/executor/cluster/clustertest"
 	"autoresearch/internal/proc"
-	"autoresearch/internal/study"
 	"autoresearch/internal/textfile"
 	"autoresearch/loop"
 )
