@@ -64,16 +64,16 @@ func (r Report) Result() string {
 func (r Report) Tally() string {
 	const most = 8
 	var parts []string
-	statuses, rest := r.statuses(), len(r.Rows)
-	for _, status := range statuses[:min(most, len(statuses))] {
-		parts, rest = append(parts, fmt.Sprint(r.Counts[status], " ", status)), rest-r.Counts[status]
+	tally, baselines, rest := map[study.Status]int{}, 0, len(r.Rows)
+	for _, e := range r.Rows {
+		tally[e.Status]++
+		baselines += bit(e.isBaseline())
+	}
+	for _, status := range statuses(tally)[:min(most, len(tally))] {
+		parts, rest = append(parts, fmt.Sprint(tally[status], " ", status)), rest-tally[status]
 	}
 	if rest > 0 {
 		parts = append(parts, fmt.Sprint(rest, " other"))
-	}
-	baselines := 0
-	for _, e := range r.Rows {
-		baselines += bit(e.isBaseline())
 	}
 	if baselines == 0 {
 		return cmp.Or(strings.Join(parts, ", "), "none")

@@ -40,7 +40,7 @@ type Report struct {
 	// Audit is of the present best, and StaleAudit of an earlier one.
 	Audit      *study.Audit `json:"audit,omitempty"`
 	StaleAudit *study.Audit `json:"stale_audit,omitempty"`
-	// Counts has every row by its status, and Experiments leaves out the baselines.
+	// Counts are the Experiments by status, as in [study.Counts], but for a log's own statuses.
 	Counts      map[study.Status]int `json:"counts"`
 	Experiments int                  `json:"experiments"`
 	Cost        Cost                 `json:"cost"`
@@ -100,7 +100,9 @@ func (r *Report) count(s *study.State) {
 	r.Counts = map[study.Status]int{study.Keep: 0, study.Discard: 0, study.Crash: 0, study.ChecksFailed: 0}
 	r.Experiments, r.Cost, r.Flagged = s.Counts.Total(), Cost{Seconds: s.Seconds, Usage: s.Usage}, []int{}
 	for i, row := range r.Rows {
-		r.Counts[row.Status]++
+		if !row.isBaseline() && row.Reason != study.ReasonEnvironment {
+			r.Counts[row.Status]++
+		}
 		r.Cost.Runs, r.Cost.HarnessSeconds = r.Cost.Runs+row.Runs, r.Cost.HarnessSeconds+s.Rows[i].WallSeconds
 		if len(row.Flags) > 0 {
 			r.Flagged = append(r.Flagged, row.Iter)
@@ -119,11 +121,10 @@ func (r Report) direction(name string) metrics.Direction {
 	return ""
 }
 
-// statuses lists those that some row has: ours, then a log's own.
-func (r Report) statuses() []study.Status {
+// statuses lists those of a tally: ours, then a log's own.
+func statuses(tally map[study.Status]int) []study.Status {
 	ours := []study.Status{study.ChecksFailed, study.Crash, study.Discard, study.Keep}
-	found := slices.SortedFunc(maps.Keys(r.Counts), func(a, b study.Status) int {
+	return slices.SortedFunc(maps.Keys(tally), func(a, b study.Status) int {
 		return cmp.Or(slices.Index(ours, b)-slices.Index(ours, a), cmp.Compare(a, b))
 	})
-	return slices.DeleteFunc(found, func(status study.Status) bool { return r.Counts[status] == 0 })
 }
