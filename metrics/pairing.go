@@ -104,7 +104,11 @@ func (h hearing) paired(keep Assessment) Assessment {
 			gained++
 		}
 	}
-	keep.Detail = fmt.Sprintf("of %d cases, %d better and %d worse", len(h.trial.cases), gained, len(shown)-gained)
+	cases := fmt.Sprint(len(h.trial.cases), " cases")
+	if len(h.trial.cases) == 1 {
+		cases = "1 case"
+	}
+	keep.Detail = fmt.Sprintf("of %s, %d better and %d worse", cases, gained, len(shown)-gained)
 	objects := gained < len(shown) && direction.Gain(0, z) < beyondChance
 	switch again := h.trial.runs < repeats; {
 	case objects && (!again || h.Exact()):

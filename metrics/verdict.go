@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 const (
@@ -97,8 +98,26 @@ func (h hearing) decide() Assessment {
 	}
 	if a.Keep && lead == h.rule.Primary.Name {
 		a = h.paired(a)
+	} else if a.Keep && a.Reason == better {
+		a.Detail = h.gains(lead)
 	}
 	return a
+}
+
+// gains names the quantity that has won a keep, and the other metrics that are shown to
+// gain. A row's own change is that of the primary metric, which may be none.
+func (h hearing) gains(lead string) string {
+	parts := []string{h.movement(lead)}
+	for _, name := range h.names[1:] {
+		if c := h.on[name]; name != lead && c.direction.Gain(c.base, c.value) > c.rounding() && c.within(0) >= sure {
+			parts = append(parts, h.movement(name))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (h hearing) movement(name string) string {
+	return fmt.Sprintf("%s goes from %.6g to %.6g", name, h.on[name].base, h.on[name].value)
 }
 
 // gain asks whether the candidate is better on one quantity.
@@ -195,7 +214,7 @@ func (h hearing) objections(a Assessment, lead string) Assessment {
 				allowed = max(h.tolerance(name), math.Abs(c.change(c.base, 1.5*c.noise.jitter)))
 			}
 		}
-		objection := Verdict{Reason: "tradeoff", Detail: fmt.Sprintf("%s goes from %.6g to %.6g", name, c.base, c.value)}
+		objection := Verdict{Reason: "tradeoff", Detail: h.movement(name)}
 		switch chance := c.within(allowed); {
 		case chance < 1-sure, h.rule.Mode == Pareto && c.within(0) < 1-sure:
 			if !a.Keep {
