@@ -44,7 +44,7 @@ The model is in Go if that is installed, and otherwise in awk.`,
 			return origin{dashboard: !*plain}.run(loop.Options{Dir: dir, Flags: flags})
 		},
 	}
-	command.Flags().StringVar(&budget, "budget", "", "experiments (50) or time (2m)")
+	command.Flags().StringVar(&budget, "budget", "", "the `total`, as experiments (50) or time (2m)")
 	plain = plainFlag(command)
 	return command
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,6 +64,15 @@ func TestEveryCommandHasAnExampleThatItAccepts(t *testing.T) {
 		}
 		if !own {
 			t.Errorf("%s has no example of itself", command.CommandPath())
+		}
+	})
+}
+
+func TestNoHelpNamesAValueByItsGoType(t *testing.T) {
+	typed := regexp.MustCompile(`(?m)^ +(-\w, )?--[\w-]+ (strings?|u?ints?|bools|floats?|[a-z]+(\d+|[A-Z])\w*)\b`)
+	eachCommand(newRoot(), func(command *cobra.Command) {
+		for _, flag := range typed.FindAllString(command.UsageString(), -1) {
+			t.Errorf("%s shows %q; put the value's name in backquotes in its usage", command.CommandPath(), strings.TrimSpace(flag))
 		}
 	})
 }

@@ -32,7 +32,7 @@ func evaluationFlags() []keyFlag {
 }
 
 func triggerModeFlag() keyFlag {
-	return keyFlag{"trigger-mode", "trigger_mode", "choose among several skills (the default), or predict for this one"}
+	return keyFlag{"trigger-mode", "trigger_mode", "the `mode`: choose among several skills (the default), or predict for this one"}
 }
 
 // panelOptions are the flags of every skill command that asks models.
