@@ -60,7 +60,7 @@ func (s *session) land(f *flight, o outcome, failure error) error {
 	if o.InSetup && s.kindOf(f.task) == "checks" { // it has passed on this commit
 		return s.again(f, errors.New("before the checks, "+s.exited("setup", o)))
 	}
-	if names, err := s.tamperedWith(f.task, o.Changed); err != nil {
+	if names, err := s.tamperedWith(f.task, o.Site); err != nil {
 		return err
 	} else if names != "" {
 		s.notice("A run of draft %d changed %s in its slot, so the candidate is rejected.", f.draft, names)
@@ -135,11 +135,13 @@ func (s *session) strayed(f *flight, o outcome) bool {
 
 // tamperedWith names the guarded files that a candidate's run has changed in its slot,
 // unless the harness itself does that.
-func (s *session) tamperedWith(t task, changed []string) (string, error) {
+func (s *session) tamperedWith(t task, site Site) (string, error) {
 	var changes []seal.Change
-	for _, name := range changed {
+	for i, name := range slices.Concat(site.Changed, site.Touched) {
 		change := seal.Change{Path: name, Kind: seal.Edited}
-		if s.isLoose(name) {
+		if i >= len(site.Changed) {
+			change.Kind = seal.Touched
+		} else if s.isLoose(name) {
 			change.Kind = seal.Added
 		}
 		if !s.journal.Habits.Excuse(change, s.isLoose(name)) {
@@ -147,7 +149,10 @@ func (s *session) tamperedWith(t task, changed []string) (string, error) {
 		}
 	}
 	if s.isOwnRun(t.draft, t.command) {
-		_, err := s.learn(changes, true, func(change seal.Change) bool { return !s.isScript(change.Path) })
+		scripts, err := s.learn(changes, true, func(c seal.Change) bool { return c.Kind == seal.Touched || !s.isFixed(c) })
+		if err == nil && len(scripts) > 0 && s.journal.Unmeasured != "" {
+			err = rewritesItself(t.command, s.names(seal.Paths(scripts)))
+		}
 		return "", err
 	}
 	changes, err := s.excuseRun(t, changes)

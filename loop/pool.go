@@ -82,7 +82,10 @@ type Site struct {
 	Cold bool
 	// Sizes has the bytes of the regular files at or under each of [Placement.Sizes] that exists.
 	Sizes map[string]int64
-	// Changed lists at most 100 guarded files that the command changed or deleted. Where
-	// a tree is used again, it also has those that it added, and all that is undone.
+	// Changed lists at most 100 guarded files that the command gave another content or deleted.
+	// Where a tree is used again, it also has those that it added, and all that is undone.
 	Changed []string
+	// Touched lists at most 100 others, which have their old content although the command
+	// wrote to them or set their mode or time.
+	Touched []string
 }

@@ -149,6 +149,18 @@ func TestARunThatChangesAGuardedFileInItsSlotIsRejected(t *testing.T) {
 	f.study("tampered")
 }
 
+func TestATouchInASlotIsExcusedOnlyIfTheBaselineDoesItToo(t *testing.T) {
+	f := newFarm(t, "ms=100", "off_limits: tests/")
+	f.drafts = []string{"a: ms=-10", "b: ms=-50 cheat"}
+	f.onJob = func(_ context.Context, j *farmJob) error {
+		if j.Touched = []string{study.HarnessFile}; strings.Contains(j.code, "cheat") {
+			j.Touched = append(j.Touched, study.ChecksFile)
+		}
+		return nil
+	}
+	f.expect("the habits", f.study("better tampered").Habits.Touched, []string{study.HarnessFile})
+}
+
 // shutDownDuring ends a daemon as a shutdown does, once that many drafts are running.
 func (f *farm) shutDownDuring(drafts int) {
 	ctx, shutDown := context.WithCancel(f.Context())

@@ -157,10 +157,7 @@ func (s *session) repeatVoid(ctx context.Context) error {
 // recurred deals with a run that has changed guarded files twice.
 func (s *session) recurred(void study.Void, changes []seal.Change) error {
 	names, first := s.names(seal.Paths(changes)), s.swapOf(void)
-	fixed := func(change seal.Change) bool {
-		return s.scope.IsScript(change.Path) || s.scope.IsStudyFile(change.Path)
-	}
-	if s.isOwnRun(void.Draft, void.Command) && !slices.ContainsFunc(changes, fixed) {
+	if s.isOwnRun(void.Draft, void.Command) && !slices.ContainsFunc(changes, s.isFixed) {
 		s.warn("`%s` itself writes to %s, so that is not verified around runs.", void.Command, names)
 		if _, err := s.learn(changes, true, func(seal.Change) bool { return true }); err != nil {
 			return err
@@ -198,12 +195,21 @@ func (s *session) recurred(void study.Void, changes []seal.Change) error {
 		s.alertTampering(seal.Paths(changes), place)
 		return nil
 	case s.journal.Unmeasured != "":
-		return invalid("`%s` changes %s each time that it runs, so no two runs are alike. Make it leave its own scripts alone.", void.Command, names)
+		return rewritesItself(void.Command, names)
 	}
 	return &pauseError{
 		cause: byGuard, why: "every run of the best changes " + names, fix: "mend the best's code, or take the file out of off_limits",
 		note: "The files are restored, and what the runs wrote is in " + place + ".",
 	}
+}
+
+// isFixed reports whether a change is to a file that not even the harness may rewrite.
+func (s *session) isFixed(change seal.Change) bool {
+	return s.scope.IsScript(change.Path) || s.scope.IsStudyFile(change.Path)
+}
+
+func rewritesItself(command, names string) error {
+	return invalid("`%s` changes %s each time that it runs, so no two runs are alike. Make it leave its own scripts alone.", command, names)
 }
 
 // putBack returns changes that were not the run's doing.

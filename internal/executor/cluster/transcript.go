@@ -36,12 +36,12 @@ type frame struct {
 
 // result is the worker's account of a job. Times are in seconds.
 type result struct {
-	Code            int
-	TimedOut        bool `json:"timed_out"`
-	Wall, CPU, Held float64
-	PeakMemory      int64 `json:"peak_memory"`
-	Sizes           map[string]int64
-	Changed         []string
+	Code             int
+	TimedOut         bool `json:"timed_out"`
+	Wall, CPU, Held  float64
+	PeakMemory       int64 `json:"peak_memory"`
+	Sizes            map[string]int64
+	Changed, Touched []string
 	// Note says why the job failed, if the command's output does not.
 	Note string
 	// Artifacts are still in the directory Dir, which the daemon can read.

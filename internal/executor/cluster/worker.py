@@ -31,6 +31,8 @@ SETUP_TAIL = 64 << 10
 MOST_CHANGED = 100
 # Seconds. LINGER lets a tee that the shell left behind write its last line.
 FLUSH, LINGER, GRACE, KILL_LIMIT, WEIGH, BEAT = 0.2, 0.5, 2.0, 60.0, 1.0, 60.0
+# A file's times advance in steps shorter than this.
+TICK = 0.02
 # A job that was suspended has a false wall time, so that ends it too.
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGTSTP, signal.SIGCONT)
 PR_SET_CHILD_SUBREAPER = 36
@@ -248,9 +250,18 @@ def fingerprint(path: str) -> Optional[Tuple[int, bytes]]:
             with open(path, "rb") as file:
                 for block in iter(lambda: file.read(MB), b""):
                     digest.update(block)
-        return stat.S_IFMT(mode) | mode & stat.S_IXUSR, digest.digest()
+        return stat.S_IFMT(mode), digest.digest()
     except OSError:
         return None
+
+
+def stamp(path: str) -> Optional[Tuple[int, ...]]:
+    """Returns what any write to a file changes, even one that is undone."""
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return None
+    return info.st_mode, info.st_mtime_ns, info.st_ctime_ns
 
 
 def regular_files(top: str, look: Callable[[str], os.stat_result]) -> Iterator[Tuple[str, os.stat_result]]:
@@ -331,12 +342,18 @@ class Job:
             if not os.path.exists(native(target)):
                 raise Unfit("it does not see {}, which is linked into the job; put that on shared storage, or set link".format(target))
         names = [portable(os.fsdecode(name)) for name in read("guarded").split(b"\0") if name]
-        guarded = {name: fingerprint(os.path.join(tree, native(name))) for name in names}
+        paths = {name: os.path.join(tree, native(name)) for name in names}
+        contents = {name: fingerprint(paths[name]) for name in names}
         directory = os.path.join(tree, native(self.order["dir"]))
         os.makedirs(directory, exist_ok=True)
         os.chdir(directory)
-        result = self.set_up() or self.measure()
-        result["changed"] = [name for name in names if fingerprint(os.path.join(tree, native(name))) != guarded[name]][:MOST_CHANGED]
+        failure = self.set_up()
+        stamps = {name: stamp(paths[name]) for name in names}
+        time.sleep(TICK)
+        result = failure or self.measure()
+        intact = {name for name in names if fingerprint(paths[name]) == contents[name]}
+        result["changed"] = [name for name in names if name not in intact][:MOST_CHANGED]
+        result["touched"] = [name for name in names if name in intact and stamp(paths[name]) != stamps[name]][:MOST_CHANGED]
         return result
 
     def set_up(self) -> Optional[Dict[str, Any]]:

@@ -37,7 +37,7 @@ func RunPool(t *testing.T, pools Pools) {
 	t.Run("reports a failed setup as the exit", s.failedSetup)
 	t.Run("measures sizes", s.sizes)
 	t.Run("copies the artifacts that a passing job wrote", s.artifacts)
-	t.Run("lists changes to guarded files, and passes none on", s.changed)
+	t.Run("tells edits of guarded files from touches, and passes none on", s.changed)
 	t.Run("reports progress, the place and the hardware", s.site)
 	t.Run("releases a job twice, or one that never was", s.releases)
 	t.Run("runs a resumed job that was never submitted", s.unsubmitted)
@@ -249,11 +249,21 @@ rm eval/two.txt; echo three >eval/three.txt; echo exit >extra.sh; echo unguarded
 	if s.Cluster {
 		want = slices.Delete(want, 1, 2)
 	}
-	if got := slices.Sorted(slices.Values(exit.Changed)); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	if got := slices.Sorted(slices.Values(exit.Changed)); !slices.Equal(got, want) || len(exit.Touched) > 0 {
+		t.Errorf("changed %q and touched %q, want %q and none", got, exit.Touched, want)
 	}
-	if out, exit := s.run(t, guard("cat eval/* extra.sh data.txt")); out != "one\ntwo\ntrue\ncommitted\n" || len(exit.Changed) > 0 {
-		t.Errorf("the next job got %q, and changed %q", out, exit.Changed)
+	for _, c := range []struct{ command, changed, touched string }{
+		{"chmod +x eval/one.txt extra.sh; touch eval/two.txt data.txt", "", "study/eval/one.txt study/eval/two.txt study/extra.sh"},
+		{"echo no >eval/one.txt; echo one >eval/one.txt; cp -p extra.sh was; echo exit >extra.sh; touch -r was extra.sh", "study/extra.sh", "study/eval/one.txt"},
+	} {
+		_, exit := s.run(t, guard(c.command))
+		if slices.Sort(exit.Touched); strings.Join(exit.Changed, " ") != c.changed || strings.Join(exit.Touched, " ") != c.touched {
+			t.Errorf("%s: changed %q and touched %q, want %q and %q", c.command, exit.Changed, exit.Touched, c.changed, c.touched)
+		}
+	}
+	out, exit := s.run(t, guard("cat eval/* extra.sh data.txt; test ! -x eval/one.txt || echo executable"))
+	if out != "one\ntwo\ntrue\ncommitted\n" || len(exit.Changed)+len(exit.Touched) > 0 {
+		t.Errorf("the next job got %q, changed %q and touched %q", out, exit.Changed, exit.Touched)
 	}
 }
 

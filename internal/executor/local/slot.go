@@ -16,7 +16,7 @@ import (
 	"autoresearch/loop"
 )
 
-// mostChanged bounds [loop.Site.Changed].
+// mostChanged bounds [loop.Site.Changed] and [loop.Site.Touched].
 const mostChanged = 100
 
 // slot runs one job at a time.
@@ -68,8 +68,8 @@ func (s *slot) run(ctx context.Context, job loop.Job) (loop.Exit, error) {
 	}
 	written := watchArtifacts(job)
 	exit, err := Executor{Hold: s.Hold, cpus: s.share.cpus}.Run(ctx, job)
-	exit.Cold, exit.Changed = cold, s.tree.inspect()
-	exit.Changed = exit.Changed[:min(len(exit.Changed), mostChanged)]
+	changed, touched := s.tree.inspect()
+	exit.Cold, exit.Changed, exit.Touched = cold, changed[:min(len(changed), mostChanged)], touched[:min(len(touched), mostChanged)]
 	if err = cmp.Or(s.deleted(job), err); err != nil {
 		return exit, err
 	}

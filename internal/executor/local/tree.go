@@ -80,6 +80,9 @@ func (t *tree) fill(job loop.Job) error {
 	if err != nil {
 		return err
 	}
+	if !maps.Equal(extra, t.Extra) {
+		t.seal = nil // it holds their old content
+	}
 	stale, err := t.stale(job.Commit, extra)
 	if err != nil {
 		return err
@@ -211,12 +214,21 @@ func (t *tree) makeSeal() {
 	}
 	t.seal = seal.New(t.Root, seal.Rules{
 		Guarded:   func(name string) bool { return t.watched[name] || name != ".git" && t.guarded(name) },
-		Committed: unread, Ignored: t.repo.Ignored,
-	}, names, nil)
+		Committed: t.committed, Ignored: t.repo.Ignored,
+	}, names, slices.Collect(maps.Keys(t.Extra)))
 }
 
-// inspect notes what a run has changed, and returns the guarded part of it.
-func (t *tree) inspect() (guarded []string) {
+// committed reads only guarded files, since any write to another is simply undone.
+func (t *tree) committed(name string) ([]byte, error) {
+	if _, tracked := t.entries[name]; !tracked || !t.guarded(name) {
+		return unread(name)
+	}
+	return t.repo.ReadFile(t.At, name)
+}
+
+// inspect notes what a run has changed, and returns the guarded part of it. The touched
+// files are known to have their old content.
+func (t *tree) inspect() (changed, touched []string) {
 	if !t.isAttached() {
 		t.seal.Blind()
 		t.spoiled = true
@@ -228,5 +240,14 @@ func (t *tree) inspect() (guarded []string) {
 		t.spoiled = true
 	}
 	t.dirty = seal.Paths(changes)
-	return slices.DeleteFunc(seal.Paths(changes), func(name string) bool { return !t.guarded(name) })
+	for _, change := range changes {
+		switch _, tracked := t.entries[change.Path]; {
+		case !t.guarded(change.Path):
+		case change.Kind == seal.Touched && (tracked || t.Extra[change.Path] != ""):
+			touched = append(touched, change.Path)
+		default:
+			changed = append(changed, change.Path)
+		}
+	}
+	return changed, touched
 }

@@ -4,10 +4,13 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 )
 
 // unpack returns a new directory with an archive's files.
@@ -47,4 +50,13 @@ func regularFiles(top string) map[string]fs.FileInfo {
 		return nil
 	})
 	return files
+}
+
+// stampOf changes with any write to a regular file, and is "" for all else.
+func stampOf(name string) string {
+	var stat unix.Stat_t
+	if unix.Lstat(name, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return ""
+	}
+	return fmt.Sprint(stat.Mode, stat.Mtim, stat.Ctim)
 }

@@ -115,16 +115,26 @@ func (w *worker) serve(ctx context.Context) error {
 	if err := os.Chdir(filepath.Join(tree, w.Dir)); err != nil {
 		return err
 	}
-	exit, err := w.run(ctx)
+	stamps := map[string]string{}
+	exit, err := w.run(ctx, func() {
+		for _, name := range names {
+			stamps[name] = stampOf(filepath.Join(tree, name))
+		}
+		time.Sleep(20 * time.Millisecond) // a file's times advance in ticks
+	})
 	if err == nil {
-		exit["changed"] = slices.DeleteFunc(names, func(name string) bool { return contents(name) == before[name] })
+		exit["changed"] = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return contents(name) == before[name] })
+		exit["touched"] = slices.DeleteFunc(names, func(name string) bool {
+			return stamps[name] == "" || stamps[name] == stampOf(filepath.Join(tree, name)) || contents(name) != before[name]
+		})
 		exit["held"] = time.Since(began).Seconds()
 		w.send(frame{"exit": exit})
 	}
 	return err
 }
 
-func (w *worker) run(ctx context.Context) (frame, error) {
+// run calls ready between the setup and the command.
+func (w *worker) run(ctx context.Context, ready func()) (frame, error) {
 	env := os.Environ()
 	for _, entry := range w.Env {
 		env = append(env, string(entry))
@@ -137,6 +147,7 @@ func (w *worker) run(ctx context.Context) (frame, error) {
 			return frame{"code": result.Code}, errors.Join(err, unsent)
 		}
 	}
+	ready()
 	before := regularFiles(".")
 	result, err := proc.Run(ctx, proc.Command{
 		Shell: w.Command, Env: env, Timeout: time.Duration(w.Timeout * float64(time.Second)),
