@@ -16,6 +16,23 @@ type Change struct {
 	Old, New Entry
 }
 
+// check refuses what would damage the repository if a tree held it.
+func (c Change) check(digits int) error {
+	for part := range strings.SplitSeq(c.Path, "/") {
+		if part == "" || part == "." || part == ".." || strings.EqualFold(part, ".git") || strings.Contains(part, "\x00") {
+			return fmt.Errorf("a commit cannot hold the path %q; give a clean path from the repository's root", c.Path)
+		}
+	}
+	switch kind := c.New.Kind; {
+	case kind == Absent, c.New == Entry{}:
+	case !kind.isFile() && kind != Link && kind != Submodule:
+		return fmt.Errorf("%s has the kind %q; give one of the constants of Kind", c.Path, kind)
+	case len(c.New.Hash) != digits || !isHash.MatchString(c.New.Hash):
+		return fmt.Errorf("%s has the hash %q; give all of its %d digits", c.Path, c.New.Hash, digits)
+	}
+	return nil
+}
+
 func pathsOf(changes []Change) []string {
 	paths := make([]string, len(changes))
 	for i, change := range changes {

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,12 +25,15 @@ func (r *Repo) CommitFiles(parent string, paths []string, message string) (strin
 	return r.commitTree(batch{}, tree, parent, message)
 }
 
-// CommitChanges commits the new side of each change on top of parent. No branch
-// moves.
+// CommitChanges commits the new side of each change on top of parent. A zero
+// entry deletes its path. No branch moves.
 func (r *Repo) CommitChanges(parent string, changes []Change, message string) (string, error) {
 	edits := map[string]Entry{}
 	for _, change := range changes {
-		edits[change.Path] = change.New
+		if err := change.check(map[string]int{"sha1": 40, "sha256": 64}[r.format]); err != nil {
+			return "", err
+		}
+		edits[change.Path] = Entry{cmp.Or(change.New.Kind, Absent), change.New.Hash}
 	}
 	return r.commitEdits(parent, edits, batch{}, parent, message)
 }

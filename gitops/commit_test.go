@@ -79,3 +79,21 @@ func TestRebase(t *testing.T) {
 		})
 	}
 }
+
+func TestCommitChangesWritesOnlySoundTrees(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "1", "b": "2"})
+	blob := Entry{Regular, c.git("rev-parse", "HEAD:a")}
+	for _, bad := range []Change{
+		{Path: "d/", New: blob}, {Path: "../c", New: blob}, {Path: "d/.GIT/c", New: blob},
+		{Path: "c", New: Entry{Regular, blob.Hash[:8]}}, {Path: "c", New: Entry{"644", blob.Hash}},
+	} {
+		if _, err := c.CommitChanges(c.head(), []Change{bad}, "bad\n"); err == nil {
+			t.Errorf("%v was committed", bad)
+		}
+	}
+	commit, err := c.CommitChanges("main", []Change{{Path: "b"}, {Path: "d/\xff", New: blob}}, "good\n")
+	check(t, err)
+	same(t, "changes", c.changed(c.head(), commit), "b d/\xff")
+	c.git("fsck", "--strict", "--no-dangling")
+}

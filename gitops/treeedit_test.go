@@ -113,6 +113,32 @@ func TestANewFileIsFoundInADirectoryThatGitRemembers(t *testing.T) {
 	same(t, "a file that is ignored no more", c.changed(c.head(), c.draft(c.head(), files{".gitignore": ""})), ".gitignore d/built.o")
 }
 
+// Git tells the age of a directory by the second, so these steps are fitted to the clock.
+func TestWhatADraftAddedInTheSecondOfAResetIsForgotten(t *testing.T) {
+	t.Parallel()
+	nextSecond := func() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(1020 * time.Millisecond))) }
+	t.Run("a file", func(t *testing.T) {
+		t.Parallel()
+		c := newCheckout(t, files{"src/a": "1"})
+		nextSecond()
+		check(t, c.tree.Reset(c.head()))
+		put(t, c.tree.Root, files{"src/stray": "2"})
+		nextSecond()
+		check(t, c.tree.Reset(c.head()))
+		same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
+	})
+	t.Run("a repository", func(t *testing.T) {
+		t.Parallel()
+		c := newCheckout(t, files{"src/a": "1", "b": "1"})
+		check(t, c.tree.Reset(c.head()))
+		nextSecond()
+		gitIn(t, c.tree.Root, "init", "--template=", "src/nested")
+		kept := c.draft(c.head(), files{"b": "2"})
+		nextSecond()
+		same(t, "the next draft", c.changed(kept, c.draft(kept, files{"b": "3"})), "b")
+	})
+}
+
 func TestWhatGitDidInsideATreeIsForgotten(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "1"})

@@ -110,10 +110,16 @@ func (t *Tree) restore(commit string) (err error) {
 	if t.view, err = t.look(commit); err != nil {
 		return err
 	}
-	if _, err := t.git(nil, "read-tree", "--reset", "-u", t.view.shown); err != nil {
+	// In a newer index, git would trust what it had noted of a directory in the very second
+	// in which a draft added to that.
+	forget := t.call(t.index, nil)
+	forget.config = []string{"core.untrackedCache=false"}
+	if _, err := t.repo.run(forget, "read-tree", "--reset", "-u", t.view.shown); err != nil {
 		return err
 	}
-	// A stray .gitignore hides other strays until it is gone itself.
+	// The last search must find nothing, since git remembers it, and a stray .gitignore
+	// hides other strays until it is gone itself.
+	removed := map[string]bool{}
 	for again := true; again; {
 		strays, _, err := t.search(true)
 		if err != nil {
@@ -124,7 +130,7 @@ func (t *Tree) restore(commit string) (err error) {
 			if err := forceRemove(filepath.Join(t.Root, stray)); err != nil {
 				return err
 			}
-			again = again || path.Base(stray) == ".gitignore"
+			again, removed[stray] = again || !removed[stray], true
 		}
 	}
 	return nil

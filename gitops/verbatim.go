@@ -14,7 +14,7 @@ import (
 
 // conversions remembers for which files git converts nothing, so that they can be
 // copied without it. An answer holds until an attributes file on the way to the file or the
-// repository's config is written. The user's global settings are not watched.
+// repository's config is written. Global and included settings are not watched.
 type conversions struct {
 	mu    sync.Mutex
 	known map[string]conversion // by absolute path
