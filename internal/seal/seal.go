@@ -186,7 +186,7 @@ func (s *Seal) moved(names []string, was func(name string) stamp) []string {
 	// Every part of a path costs time, so the root's are walked only once.
 	stampOf := s.stampOf
 	if root, err := unix.Open(s.root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err == nil {
-		defer unix.Close(root) //nolint:errcheck // nothing was written
+		defer unix.Close(root)
 		stampOf = func(name string) stamp { return stampAt(root, name) }
 	}
 	var looking sync.WaitGroup
