@@ -265,7 +265,7 @@ func (w *walker) expression(tokens []token, s scope, owner string) {
 			}
 		}
 		if length > 0 && !previous.is(".") && (length == 1 || w.startsOperand(previous)) {
-			found.path, found.Seed = s.path, s.seed
+			found.path, found.Seed, found.unsigned = s.path, s.seed, !w.startsOperand(previous)
 			if owner == "" {
 				found.path = s.named(near).path
 			}

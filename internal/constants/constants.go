@@ -28,8 +28,8 @@ type Constant struct {
 	// Incidental and Seed are true only of what [FindAll] adds.
 	Incidental, Seed bool
 
-	// afterOperator means that a minus sign would join what stands before it.
-	afterOperator bool
+	// unsigned means that a minus sign would not be read as part of it.
+	unsigned bool
 	// untyped means that the language lets a float stand in for an integer.
 	untyped bool
 }
@@ -143,7 +143,7 @@ func load(file string, source []byte) (document, error) {
 		s.Name = cmp.Or(strings.Join(s.path, "."), "value")
 		s.declared = s.declared && s.Kind != Choice && !isFixed(s.path) && !isBitPattern(s.Constant)
 		s.Doubtful = s.Doubtful || s.Kind == Int && s.Value == -1
-		s.afterOperator = s.Value >= 0 && s.Offset > 0 && strings.IndexByte("+-<", source[s.Offset-1]) >= 0
+		s.unsigned = s.unsigned || s.Value >= 0 && s.Offset > 0 && strings.IndexByte("+-<", source[s.Offset-1]) >= 0
 		s.untyped = !typed
 	}
 	return doc, err

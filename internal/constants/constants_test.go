@@ -168,6 +168,7 @@ func TestBadMarksNameLineAndFix(t *testing.T) {
 		"# tune: 1..8\n\nA = 1":          "no number",
 		"f(a=1, b=2) # tune: 1..8":       "line of its own",
 		"A = x-1 # tune: -1..1":          "parentheses",
+		"assert 0 # tune: -1..1":         "parentheses",
 		"A = 1 # tune: 1..2\n# tune: 1,": "a.py:3:",
 	} {
 		_, err := Find("a.py", []byte("import x\n"+source))

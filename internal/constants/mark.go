@@ -202,8 +202,8 @@ func (m *Mark) suit(s Constant) error {
 			return fmt.Errorf("only the exponent of %s changes, and this range leaves it no choice; give the range in whole values, like %s%s..%s", s.Text, s.prefix, "0", s.Text)
 		}
 	}
-	if values[0] < 0 && s.afterOperator {
-		return fmt.Errorf("a minus sign in place of %s would join the operator before it; put %s in parentheses", s.Text, s.Text)
+	if values[0] < 0 && s.unsigned {
+		return fmt.Errorf("a minus sign in place of %s could be read with what stands before it; put %s in parentheses", s.Text, s.Text)
 	}
 	for _, v := range values {
 		switch {
