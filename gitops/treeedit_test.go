@@ -127,6 +127,15 @@ func TestWhatADraftAddedInTheSecondOfAResetIsForgotten(t *testing.T) {
 		check(t, c.tree.Reset(c.head()))
 		same(t, "the tree", listing(t, c.tree.Root), listing(t, c.Root))
 	})
+	t.Run("an empty directory", func(t *testing.T) {
+		t.Parallel()
+		c := newCheckout(t, files{"src/a": "1", "b": "1"})
+		nextSecond()
+		kept := c.draft(c.head(), files{"b": "2"})
+		check(t, os.Mkdir(filepath.Join(c.tree.Root, "src/empty"), 0o777))
+		nextSecond()
+		same(t, "the next draft", c.changed(kept, c.draft(kept, files{"src/empty/new": "3"})), "src/empty/new")
+	})
 	t.Run("a repository", func(t *testing.T) {
 		t.Parallel()
 		c := newCheckout(t, files{"src/a": "1", "b": "1"})

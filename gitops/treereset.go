@@ -63,7 +63,12 @@ func (t *Tree) follow(commit string, found *edits) bool {
 	if err != nil || t.view.hides() || slices.ContainsFunc(changes, func(c Change) bool { return c.Old.Kind != c.New.Kind || !c.New.Kind.isFile() }) {
 		return false
 	}
-	if _, err := t.git(indexInfo(changes), "update-index", "-z", "--index-info"); err != nil {
+	was, err := os.Stat(t.index)
+	if err == nil {
+		_, err = t.git(indexInfo(changes), "update-index", "-z", "--index-info")
+	}
+	// With its old time, the index leaves git in doubt of the same directories as before.
+	if err != nil || os.Chtimes(t.index, time.Time{}, was.ModTime()) != nil {
 		return false
 	}
 	t.view = view{of: commit, shown: commit}
