@@ -99,16 +99,16 @@ func (r *Repo) commitTree(b batch, tree, parent, message string) (string, error)
 }
 
 func (r *Repo) commitAs(author string, b batch, tree string, parents []string, message string) (string, error) {
-	text := "tree " + tree + "\n"
+	text := fmt.Appendf(nil, "tree %s\n", tree)
 	for _, parent := range parents {
 		hash, err := r.resolve(parent)
 		if err != nil {
 			return "", err
 		}
-		text += "parent " + hash + "\n"
+		text = fmt.Appendf(text, "parent %s\n", hash)
 	}
-	text += "author " + author + "\ncommitter " + r.signature("COMMITTER") + "\n\n" + strings.ReplaceAll(message, "\x00", "")
-	hash := r.queue(b, "commit", []byte(text))
+	text = fmt.Appendf(text, "author %s\ncommitter %s\n\n%s", author, r.signature("COMMITTER"), strings.ReplaceAll(message, "\x00", ""))
+	hash := r.queue(b, "commit", text)
 	return hash, r.writeObjects(b)
 }
 

@@ -1,13 +1,10 @@
 package gitops
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"autoresearch/internal/proc"
 )
 
 // view is a commit as a [Tree] shows it.
@@ -77,8 +74,8 @@ func (r *Repo) Holding(texts []string) ([]string, error) {
 		return nil, nil
 	}
 	out, err := r.run(call{stdin: []byte(strings.Join(texts, "\n") + "\n")}, "grep", "--no-color", "-I", "-l", "-z", "-F", "-f", "-")
-	if failed, is := errors.AsType[*proc.ToolError](err); is && failed.Code == 1 {
+	if foundNone(err) {
 		return nil, nil
 	}
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+	return splitNUL(out), err
 }

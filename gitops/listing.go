@@ -40,7 +40,7 @@ func (r *Repo) Ignored(paths []string) ([]string, error) {
 	// This command refuses literal pathspecs. After ./ no name is taken for magic.
 	stdin := []byte("./" + strings.Join(paths, "\x00./") + "\x00")
 	out, err := r.run(call{stdin: stdin}, "--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-	if exitedWith(err, 1) {
+	if foundNone(err) {
 		return nil, nil
 	}
 	ignored := splitNUL(out)

@@ -12,7 +12,7 @@ const heads = "refs/heads/"
 // Branch returns the checked-out branch, or "" when HEAD is detached.
 func (r *Repo) Branch() (string, error) {
 	ref, err := r.line(call{}, "symbolic-ref", "--quiet", "HEAD")
-	if exitedWith(err, 1) {
+	if foundNone(err) {
 		return "", nil
 	}
 	return strings.TrimPrefix(ref, heads), err
@@ -21,7 +21,7 @@ func (r *Repo) Branch() (string, error) {
 // Tip returns a branch's commit, or "" if there is no such branch.
 func (r *Repo) Tip(branch string) (string, error) {
 	tip, err := r.line(call{}, "rev-parse", "--quiet", "--verify", heads+branch+"^{commit}")
-	if exitedWith(err, 1) {
+	if foundNone(err) {
 		return "", nil
 	}
 	return tip, err

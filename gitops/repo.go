@@ -142,10 +142,10 @@ func (r *Repo) line(c call, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
-// exitedWith reports whether err is git's exit with that code.
-func exitedWith(err error, code int) bool {
+// foundNone reports whether err is how git says that nothing matches.
+func foundNone(err error) bool {
 	exit, ok := errors.AsType[*proc.ToolError](err)
-	return ok && exit.Code == code
+	return ok && exit.Code == 1
 }
 
 func splitNUL(out []byte) []string {

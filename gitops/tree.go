@@ -17,6 +17,8 @@ type Tree struct {
 	// Hidden, if set, picks files that the copy lacks. Git inside it then has no
 	// history, and no object but those of the files that it holds or held.
 	Hidden func(path string) bool
+	// Keys are the values of models' keys. Edits that add one are not stored at all.
+	Keys []string
 
 	repo  *Repo
 	view  view

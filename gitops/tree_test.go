@@ -180,3 +180,18 @@ func TestTreeKeepsHiddenFilesFromItsUserAndInItsCommits(t *testing.T) {
 	check(t, c.tree.Reset(best))
 	same(t, "after its loss", gitIn(t, c.tree.Root, "show", "HEAD:b"), "kept")
 }
+
+func TestTreeStoresNoNewKey(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"had": "s3cret 1", "a": "1"})
+	c.tree.Keys = []string{"s3cret"}
+	objects := c.git("count-objects")
+	for _, edits := range []files{{"a": "\x00s3cret"}, {"had": "s3cret s3cret"}, {"new": "link:s3cret"}, {"d/s3cret": ""}} {
+		check(t, c.tree.Reset(c.head()))
+		put(t, c.tree.Root, edits)
+		_, err := c.tree.Finish(c.head(), "draft\n")
+		same(t, "refused", errors.Is(err, ErrUncommittable), true)
+	}
+	same(t, "objects", c.git("count-objects"), objects)
+	same(t, "an edit beside an old one", c.changed(c.head(), c.draft(c.head(), files{"had": "s3cret 2"})), "had")
+}

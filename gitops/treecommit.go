@@ -21,7 +21,7 @@ const (
 )
 
 // ErrUncommittable means that a tree's edits are too many or too large, or
-// hold another repository.
+// hold another repository or a key.
 var ErrUncommittable = errors.New("the edits cannot be committed")
 
 // Commit commits everything that differs in the tree, ignored files aside, on
@@ -52,6 +52,9 @@ func (t *Tree) commit(parent, message string) (string, *edits, error) {
 		return "", nil, err
 	}
 	old, err := t.repo.entriesAt(t.view.shown, paths)
+	if err == nil {
+		err = t.refuseKeys(present, old)
+	}
 	if err != nil {
 		return "", nil, err
 	}
@@ -77,6 +80,34 @@ func (t *Tree) commit(parent, message string) (string, *edits, error) {
 		commit, err = t.keepHidden(parent, commit, message)
 	}
 	return commit, found, err
+}
+
+// refuseKeys lets a file keep those that it had.
+func (t *Tree) refuseKeys(present []string, old map[string]Entry) error {
+	if len(t.Keys) == 0 {
+		return nil
+	}
+	for _, name := range present {
+		text, err := os.Readlink(filepath.Join(t.Root, name))
+		if err != nil {
+			content, _ := os.ReadFile(filepath.Join(t.Root, name)) // storing it will say what is wrong
+			text = string(content)
+		}
+		entry, tracked := old[name]
+		for _, key := range t.Keys {
+			added := strings.Count(text, key)
+			if !tracked {
+				added += strings.Count(name, key)
+			} else if added > 0 {
+				before, _ := t.repo.ReadBlob(entry.Hash) // without it, all count as new
+				added -= bytes.Count(before, []byte(key))
+			}
+			if added > 0 {
+				return fmt.Errorf("%w: they hold the value of a model's key", ErrUncommittable)
+			}
+		}
+	}
+	return nil
 }
 
 // store returns the entries of files and links. It writes them into the repository, or

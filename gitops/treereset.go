@@ -145,11 +145,8 @@ func (t *Tree) restore(commit string) (err error) {
 func (t *Tree) disguise(commit string) error {
 	gitDir := filepath.Join(t.Root, ".git")
 	state := func() string {
-		all := fmt.Sprintln(commit, t.Hidden == nil) + version(t.home, "index") + version(t.repo.CommonDir, "shallow")
-		for _, name := range []string{".", "HEAD", "config", "shallow", "refs", "objects", "objects/info", "objects/info/alternates"} {
-			all += version(gitDir, name)
-		}
-		return all
+		return fmt.Sprintln(commit, t.Hidden == nil) + version(t.home, "index") + version(t.repo.CommonDir, "shallow") +
+			version(gitDir, ".", "HEAD", "config", "shallow", "refs", "objects", "objects/info", "objects/info/alternates")
 	}
 	if t.disguised == state() {
 		return nil

@@ -55,28 +55,30 @@ func (r *Repo) verbatim(at call, names ...string) bool {
 
 // rulesFor changes with the files that say how a path is converted.
 func (r *Repo) rulesFor(root, name string) string {
-	rules := version(r.CommonDir, "config") + version(r.GitDir, "config.worktree") + version(r.CommonDir, "info/attributes")
+	var attributes []string
 	for dir := name; dir != "." && dir != "/"; {
 		dir = path.Dir(dir)
-		rules += version(root, path.Join(dir, ".gitattributes"))
+		attributes = append(attributes, path.Join(dir, ".gitattributes"))
 	}
-	return rules
+	return version(r.CommonDir, "config", "info/attributes") + version(r.GitDir, "config.worktree") + version(root, attributes...)
 }
 
-// version changes whenever a file is written, replaced or removed.
-func version(dir, name string) string {
-	var stat unix.Stat_t
-	if unix.Stat(filepath.Join(dir, name), &stat) != nil {
-		return "-"
+// version changes whenever one of the files is written, replaced or removed.
+func version(dir string, names ...string) string {
+	var all []byte
+	for _, name := range names {
+		var stat unix.Stat_t
+		_ = unix.Stat(filepath.Join(dir, name), &stat) // a missing one has zeros
+		all = fmt.Appendln(all, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
 	}
-	return fmt.Sprintln(stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+	return string(all)
 }
 
 // converted asks git which of these files it may change on their way out.
 func (r *Repo) converted(at call, names []string) (map[string]bool, error) {
 	converted := map[string]bool{}
 	settings, err := r.run(at, "config", "-z", "--get-regexp", `^core\.(autocrlf|eol)$`)
-	if err != nil && !exitedWith(err, 1) {
+	if err != nil && !foundNone(err) {
 		return nil, err
 	}
 	for _, setting := range splitNUL(settings) {

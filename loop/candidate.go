@@ -3,13 +3,11 @@ package loop
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"strings"
 	"sync"
 
 	"autoresearch/gitops"
-	"autoresearch/internal/capture"
 	"autoresearch/internal/study"
 )
 
@@ -73,25 +71,4 @@ func (s *session) checkLink(commit, name string) error {
 		}
 	}
 	return fmt.Errorf("%s is a link to %s, which is not a file of the target", s.scope.Relative(name), target)
-}
-
-// refuseKeys keeps a model's key off the branch, which the user will merge and push.
-func (s *session) refuseKeys(c study.Candidate) error {
-	const shortest = 16 // less is a stand-in, such as a local server takes
-	var keys []string
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); capture.IsModelKey(name) && len(strings.TrimSpace(value)) >= shortest {
-			keys = append(keys, strings.TrimSpace(value))
-		}
-	}
-	if len(keys) == 0 {
-		return nil
-	}
-	patch, err := s.repo.Patch(c.Parent, c.Commit)
-	for line := range strings.Lines(patch) {
-		if strings.HasPrefix(line, "+") && capture.Mask(line, keys) != line {
-			return fmt.Errorf("%w: they hold the value of a model's key", gitops.ErrUncommittable)
-		}
-	}
-	return err
 }

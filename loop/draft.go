@@ -242,9 +242,6 @@ func (s *session) dropDoomedDraft() {
 // so that every row has a commit. It reports whether the tree differs from its start.
 func (s *session) commitDraft(candidate *study.Candidate, job assignment) (edited bool, err error) {
 	candidate.Commit, err = job.tree.Finish(candidate.Parent, candidate.CommitMessage())
-	if err == nil {
-		err = s.refuseKeys(*candidate)
-	}
 	if errors.Is(err, gitops.ErrUncommittable) {
 		candidate.Rejected = &study.Fault{Reason: outOfScope, Detail: s.line(err.Error())}
 		if err = job.tree.Reset(candidate.Parent); err == nil {
