@@ -225,6 +225,9 @@ func (w *walker) literal(tokens []token) (site, int) {
 	case len(tokens) == 3 && tokens[0].kind == number && tokens[1].is("** <<") && tokens[2].kind == number:
 		length = 3
 	case len(tokens) > 1 && tokens[0].is("- +") && tokens[1].kind == number:
+		if at := tokens[0].offset; at > 0 && isWordByte(w.source[at-1]) {
+			return site{}, 0 // a value without the sign would join that word
+		}
 		length = 2
 	case !tokens[0].isLiteral():
 		return site{}, 0
