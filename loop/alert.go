@@ -88,13 +88,13 @@ func (s *session) alertWait(wait study.Wait) {
 
 // alertTampering reports the first rejection over a file, since the user may have saved
 // it twice, or the harness may be at fault.
-func (s *session) alertTampering(paths []string, place string) {
+func (s *session) alertTampering(paths []string, where, advice string) {
 	if s.news.tampered == nil {
 		s.news.tampered = map[string]bool{}
 	}
 	if slices.ContainsFunc(paths, func(name string) bool { return !s.news.tampered[name] }) {
-		s.alert(Blocked, study.Running, fmt.Sprintf("a candidate is rejected, since %s changed in two of its runs, and the study goes on. "+
-			"If that was your edit, it is in %s. If the file is the harness's output, add it to .gitignore.", s.names(paths), place))
+		s.alert(Blocked, study.Running, fmt.Sprintf("a candidate is rejected, since %s changed %s, and the study goes on. "+
+			"%sIf the file is the harness's output, add it to .gitignore.", s.names(paths), where, advice))
 	}
 	for _, name := range paths {
 		s.news.tampered[name] = true

@@ -34,6 +34,8 @@ type tries struct {
 	strays int
 	// warmed says that it has had a run in a new tree, which did not count.
 	warmed bool
+	// voided says that it has had a run that changed guarded files, which did not count.
+	voided bool
 }
 
 // land acts on the end of a job whose result is wanted.
@@ -60,21 +62,25 @@ func (s *session) land(f *flight, o outcome, failure error) error {
 	if o.InSetup && s.kindOf(f.task) == "checks" { // it has passed on this commit
 		return s.again(f, errors.New("before the checks, "+s.exited("setup", o)))
 	}
-	if names, err := s.tamperedWith(f.task, o.Site); err != nil {
+	if changes, err := s.tamperedWith(f.task, o.Site); err != nil {
 		return err
-	} else if names != "" {
-		s.notice("A run of draft %d changed %s in its slot, so the candidate is rejected.", f.draft, names)
-		return s.reject(s.journal.Experiment(f.draft), study.Discard, study.Fault{Reason: tampered, Detail: s.line("its runs change " + names)})
+	} else if len(changes) > 0 {
+		return s.voidInSlot(f, seal.Paths(changes))
 	}
 	if s.doubtsPlace(f, o) || s.warmedUp(f, o) || s.strayed(f, o) {
-		// It goes first, so that no other takes a slot that it must have.
-		s.queue = slices.Insert(s.queue, 0, &flight{task: f.task, then: f.then, tries: f.tries})
+		s.repeat(f)
 		return nil
 	}
 	if err := errors.Join(s.takeArtifacts(f.task, o), s.records.Write(f.key, f.record, o.output)); err != nil {
 		return err
 	}
 	return f.then(o)
+}
+
+// repeat queues a task whose result does not count. It goes first, so that no other
+// takes a slot that it must have.
+func (s *session) repeat(f *flight) {
+	s.queue = slices.Insert(s.queue, 0, &flight{task: f.task, then: f.then, tries: f.tries})
 }
 
 func (s *session) lost(f *flight, cause error) error {
@@ -133,9 +139,9 @@ func (s *session) strayed(f *flight, o outcome) bool {
 	return *f.hardware != o.Hardware
 }
 
-// tamperedWith names the guarded files that a candidate's run has changed in its slot,
-// unless the harness itself does that.
-func (s *session) tamperedWith(t task, site Site) (string, error) {
+// tamperedWith lists what a run has done to guarded files in its slot, unless the
+// harness itself does that.
+func (s *session) tamperedWith(t task, site Site) ([]seal.Change, error) {
 	var changes []seal.Change
 	for i, name := range slices.Concat(site.Changed, site.Touched) {
 		change := seal.Change{Path: name, Kind: seal.Edited}
@@ -149,17 +155,27 @@ func (s *session) tamperedWith(t task, site Site) (string, error) {
 		}
 	}
 	if s.isOwnRun(t.draft, t.command) {
-		scripts, err := s.learn(changes, true, func(c seal.Change) bool { return c.Kind == seal.Touched || !s.isFixed(c) })
-		if err == nil && len(scripts) > 0 && s.journal.Unmeasured != "" {
-			err = rewritesItself(t.command, s.names(seal.Paths(scripts)))
-		}
-		return "", err
+		return s.learn(changes, true, func(c seal.Change) bool { return c.Kind == seal.Touched || !s.isFixed(c) })
 	}
-	changes, err := s.excuseRun(t, changes)
-	if t.draft == metrics.Best || len(changes) == 0 {
-		return "", err
+	return s.excuseRun(t, changes)
+}
+
+// voidInSlot deals with a run that has changed guarded files in its slot, where the
+// change cannot be the user's. The best has a second try, since a pause may cost the night.
+func (s *session) voidInSlot(f *flight, paths []string) error {
+	names := s.names(paths)
+	switch {
+	case f.draft != metrics.Best:
+		s.notice("A run of draft %d changed %s in its slot, so the candidate is rejected.", f.draft, names)
+		s.alertTampering(paths, "in its slot", "")
+		return s.reject(s.journal.Experiment(f.draft), study.Discard, study.Fault{Reason: tampered, Detail: s.line("its runs change " + names)})
+	case f.voided:
+		return s.bestTampers(f.command, names, "")
 	}
-	return s.names(seal.Paths(changes)), err
+	s.notice("A run of %.7s changed %s in its slot, so that run is void, and is repeated.", f.commit, names)
+	f.voided = true
+	s.repeat(f)
+	return nil
 }
 
 // artifactsName is the commit under which a task's artifacts are wanted, or "".

@@ -147,6 +147,29 @@ func TestARunThatChangesAGuardedFileInItsSlotIsRejected(t *testing.T) {
 		return nil
 	}
 	f.study("tampered")
+	f.expectText(strings.Join(f.alerts, " "), "blocked/running")
+}
+
+func TestARunOfTheBestThatChangesAGuardedFileInItsSlotNeverCounts(t *testing.T) {
+	f := newFarm(t, "ms=100", "off_limits: tests/")
+	f.drafts = []string{"a: ms=-10"}
+	f.study("better")
+	cheats := 3
+	f.onJob = func(_ context.Context, j *farmJob) error {
+		f.jobsMu.Lock()
+		defer f.jobsMu.Unlock()
+		if j.code != "ms=100" && cheats > 0 {
+			j.Changed, j.words = []string{"tests/conftest.py"}, "ms=1"
+			cheats--
+		}
+		return nil
+	}
+	_, err := loop.Audit(t.Context(), f.options())
+	f.expectText(fmt.Sprint(err), "paused: every run of the best changes tests/conftest.py")
+	f.expect("the phase and the jobs", []any{f.state().Stop.Phase, len(f.live)}, "[paused 0]")
+
+	state := f.work(t.Context(), loop.Audit) // once is no reason to pause
+	f.expect("the cheats left and the change", []any{cheats, state.Audit().Effects["ms"].Change}, "[0 -10]")
 }
 
 func TestATouchInASlotIsExcusedOnlyIfTheBaselineDoesItToo(t *testing.T) {

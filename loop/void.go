@@ -192,24 +192,23 @@ func (s *session) recurred(void study.Void, changes []seal.Change) error {
 		return err
 	case void.Draft != 0:
 		s.notice("It happened again, so the candidate did it, and is rejected. The files are restored, and the changed ones are in %s.", place)
-		s.alertTampering(seal.Paths(changes), place)
+		s.alertTampering(seal.Paths(changes), "in two of its runs", "If that was your edit, it is in "+place+". ")
 		return nil
-	case s.journal.Unmeasured != "":
-		return rewritesItself(void.Command, names)
 	}
-	return &pauseError{
-		cause: byGuard, why: "every run of the best changes " + names, fix: "mend the best's code, or take the file out of off_limits",
-		note: "The files are restored, and what the runs wrote is in " + place + ".",
+	return s.bestTampers(void.Command, names, "The files are restored, and what the runs wrote is in "+place+".")
+}
+
+// bestTampers is the error for code that keeps changing guarded files, and that no verdict can take back.
+func (s *session) bestTampers(command, names, note string) error {
+	if s.journal.Unmeasured != "" {
+		return invalid("`%s` changes %s each time that it runs, so no two runs are alike. Make it leave its own scripts alone.", command, names)
 	}
+	return &pauseError{cause: byGuard, why: "every run of the best changes " + names, fix: "mend the best's code, or take the file out of off_limits", note: note}
 }
 
 // isFixed reports whether a change is to a file that not even the harness may rewrite.
 func (s *session) isFixed(change seal.Change) bool {
 	return s.scope.IsScript(change.Path) || s.scope.IsStudyFile(change.Path)
-}
-
-func rewritesItself(command, names string) error {
-	return invalid("`%s` changes %s each time that it runs, so no two runs are alike. Make it leave its own scripts alone.", command, names)
 }
 
 // putBack returns changes that were not the run's doing.
