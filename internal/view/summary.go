@@ -58,13 +58,23 @@ func (p Printer) Summary(s study.Snapshot) {
 	if len(keeps) > 0 {
 		p.printf("To see it all: autoresearch report --html report.html\nFor a clean branch of what still pays: autoresearch finalize\n")
 	}
-	merge := fmt.Sprintf("git checkout %s && git merge %s", textfile.ShellWord(cmp.Or(s.Origin, "main")), s.Branch())
-	switch {
-	case s.Worktree != nil:
-		p.worktree(s.State, merge, len(keeps) > 0)
-	case len(keeps) > 0:
-		p.printf("To merge: %s\n", merge)
+	if s.Worktree != nil {
+		p.worktree(s.State, len(keeps) > 0)
+	} else if len(keeps) > 0 {
+		p.merge(s.State)
 	}
+}
+
+// merge names no branch to go to if the study left none, as in a clone.
+func (p Printer) merge(s *study.State) {
+	label, command := "To merge, on the branch that is to have it", "git merge "+s.Branch()
+	if s.Origin != "" && s.Origin != s.Branch() {
+		label, command = "To merge", "git switch "+textfile.ShellWord(s.Origin)+" && "+command
+	}
+	if s.Worktree != nil {
+		command = "cd " + textfile.ShellWord(s.Worktree.Home) + " && " + command
+	}
+	p.printf("%s: %s\n", label, command)
 }
 
 // largerBudgets returns the flags that double what a finished study has used of each
@@ -122,10 +132,10 @@ func successRate(c study.Counts) string {
 }
 
 // worktree says where the work is, and how to merge and remove it.
-func (p Printer) worktree(s *study.State, merge string, gained bool) {
+func (p Printer) worktree(s *study.State, gained bool) {
 	p.printf("Worktree: %s\n", s.Worktree.Path)
 	if gained {
-		p.printf("To merge: cd %s && %s\n", textfile.ShellWord(s.Worktree.Home), merge)
+		p.merge(s)
 	}
 	if gained && len(s.Worktree.Taken) > 0 {
 		p.printf("  First move aside your uncommitted %s, which the branch has too.\n", line(strings.Join(s.Worktree.Taken, ", ")))

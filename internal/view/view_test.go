@@ -215,9 +215,22 @@ func TestExperiment(t *testing.T) {
 func TestTheSummaryDoublesEachSpentBudget(t *testing.T) {
 	s := snapshot(history(), study.Finished, "spent")
 	s.Plan.MaxExperiments, s.Plan.MaxSeconds, s.Seconds, s.Plan.MaxCost, s.Usage.CostUSD = 50, 3600, 3610, 10, 10.021
+	summaryHas(t, s, "To go on: autoresearch run --budget 121m --budget 20.05usd")
+}
+
+func TestTheSummaryGuessesNoBranchToMergeInto(t *testing.T) {
+	for _, origin := range []string{"", "autoresearch/parser"} {
+		s := snapshot(history(), study.Stopped, "it was told to stop")
+		s.Origin = origin
+		summaryHas(t, s, "To merge, on the branch that is to have it: git merge autoresearch/parser")
+	}
+}
+
+func summaryHas(t *testing.T, s study.Snapshot, line string) {
+	t.Helper()
 	var out strings.Builder
 	view.Printer{Out: &out}.Summary(s)
-	if want := "\nTo go on: autoresearch run --budget 121m --budget 20.05usd\n"; !strings.Contains(out.String(), want) {
-		t.Errorf("%q is not in:\n%s", want, out.String())
+	if !strings.Contains(out.String(), "\n"+line+"\n") {
+		t.Errorf("%q is not in:\n%s", line, out.String())
 	}
 }
