@@ -77,8 +77,8 @@ func (p Printer) merge(s *study.State) {
 	p.printf("%s: %s\n", label, command)
 }
 
-// largerBudgets returns the flags that double what a finished study has used of each
-// budget that is spent. Budgets are totals, so the same command would do nothing.
+// largerBudgets returns the flags that double each budget that a finished study has
+// spent. Budgets are totals, so the same command would do nothing.
 func largerBudgets(s study.Snapshot) (flags string) {
 	if s.Phase != study.Finished {
 		return ""
@@ -89,9 +89,15 @@ func largerBudgets(s study.Snapshot) (flags string) {
 	if s.Plan.MaxSeconds > 0 && s.Seconds >= s.Plan.MaxSeconds {
 		flags += fmt.Sprintf(" --budget %.0fm", math.Ceil(2*s.Seconds/60))
 	}
-	if s.Plan.MaxCost > 0 && s.Usage.CostUSD >= s.Plan.MaxCost {
-		flags += fmt.Sprintf(" --budget %.2fusd", math.Ceil(200*s.Usage.CostUSD)/100)
+	// These two end a study early, to leave some for the audit, and then only the reason tells.
+	double := func(used, most float64, unit, named string) {
+		if most > 0 && (used >= most || strings.HasPrefix(s.Reason, "the budget of "+named+" is spent")) {
+			flags += fmt.Sprintf(" --budget %.2f%s", math.Ceil(200*max(used, most))/100, unit)
+		}
 	}
+	hours := s.Plan.MaxWorkerSeconds / 3600
+	double(s.Usage.CostUSD, s.Plan.MaxCost, "usd", study.FormatDollars(s.Plan.MaxCost))
+	double(s.WorkerSeconds/3600, hours, "wh", study.FormatNumber(hours)+" worker-hours")
 	return flags
 }
 

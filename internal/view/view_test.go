@@ -216,6 +216,12 @@ func TestTheSummaryDoublesEachSpentBudget(t *testing.T) {
 	s := snapshot(history(), study.Finished, "spent")
 	s.Plan.MaxExperiments, s.Plan.MaxSeconds, s.Seconds, s.Plan.MaxCost, s.Usage.CostUSD = 50, 3600, 3610, 10, 10.021
 	summaryHas(t, s, "To go on: autoresearch run --budget 121m --budget 20.05usd")
+
+	s.Seconds, s.Usage.CostUSD, s.Plan.MaxWorkerSeconds, s.WorkerSeconds = 60, 9, 7200, 7000
+	s.Reason = "the budget of $10.00 is spent, but for what the audit needs"
+	summaryHas(t, s, "To go on: autoresearch run --budget 20.00usd")
+	s.Reason = "the budget of 2 worker-hours is spent"
+	summaryHas(t, s, "To go on: autoresearch run --budget 4.00wh")
 }
 
 func TestTheSummaryGuessesNoBranchToMergeInto(t *testing.T) {
