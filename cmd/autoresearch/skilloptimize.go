@@ -61,7 +61,7 @@ judge unless others are named.`,
 	for _, flag := range keys {
 		set.String(flag.name, "", flag.usage)
 	}
-	set.StringArrayVar(&opts.budgets, "budget", nil, "the study's `total`, as experiments (default 30) or time (8h); repeat it for both")
+	set.StringArrayVar(&opts.budgets, "budget", nil, "the study's `total`, as experiments (default 30), time (8h) or dollars (10usd); repeat it for several")
 	set.IntVar(&maxTokens, "max-tokens", 0, "the size `cap` (default: 5000, or a quarter more than now)")
 	set.BoolVar(&opts.worktree, "worktree", false, "work in a worktree of the study's own")
 	set.BoolVarP(&opts.yes, "yes", "y", false, "ask nothing; this command never does")
