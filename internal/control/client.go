@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -59,12 +60,11 @@ func (o instruction) send(patience time.Duration) error {
 	if err := req.check(); err != nil {
 		return err
 	}
-	conn, err := call(o.Store, req, max(patience, lineLimit))
+	conn, from, err := call(o.Store, req, max(patience, lineLimit))
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	from := lines(conn)
 
 	var answer response
 	_ = conn.SetReadDeadline(time.Now().Add(patience + answerLimit))
@@ -83,7 +83,7 @@ func (o instruction) send(patience time.Duration) error {
 
 // Glance returns the activity of the daemon of a store, also while that takes no orders.
 func Glance(store string) (activity.Glance, error) {
-	conn, err := call(store, request{Order: glance}, glanceLimit)
+	conn, from, err := call(store, request{Order: glance}, glanceLimit)
 	if errors.Is(err, errBusy) {
 		return activity.Glance{}, errSilent
 	} else if err != nil {
@@ -92,7 +92,7 @@ func Glance(store string) (activity.Glance, error) {
 	defer conn.Close()
 	var answer response
 	_ = conn.SetReadDeadline(time.Now().Add(glanceLimit))
-	if json.NewDecoder(io.LimitReader(conn, mostGlance)).Decode(&answer) != nil {
+	if json.NewDecoder(io.LimitReader(from, mostGlance)).Decode(&answer) != nil {
 		return activity.Glance{}, errSilent
 	}
 	if answer.Activity == nil {
@@ -101,15 +101,17 @@ func Glance(store string) (activity.Glance, error) {
 	return *answer.Activity, nil
 }
 
-// call sends a request once the daemon has greeted, and returns the connection for its answer.
-func call(store string, req request, patience time.Duration) (net.Conn, error) {
+// call sends a request once the daemon has greeted. The answer must be taken from the
+// reader: a daemon that is ending sends it unasked, so it may have come with the greeting.
+func call(store string, req request, patience time.Duration) (net.Conn, *bufio.Reader, error) {
 	conn, err := dial(store)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	from := lines(conn)
 	var hello greeting
 	_ = conn.SetReadDeadline(time.Now().Add(patience))
-	switch failure := readLine(lines(conn), &hello); {
+	switch failure := readLine(from, &hello); {
 	case errors.Is(failure, os.ErrDeadlineExceeded): // as after Ctrl-Z
 		err = errBusy
 	case failure != nil:
@@ -119,8 +121,8 @@ func call(store string, req request, patience time.Duration) (net.Conn, error) {
 	case writeLine(conn, req) != nil: // without its end, the line is no order
 		err = errNoDaemon
 	default:
-		return conn, nil
+		return conn, from, nil
 	}
 	_ = conn.Close()
-	return nil, err
+	return nil, nil, err
 }

@@ -206,6 +206,28 @@ func TestWaitLastsUntilTheDaemonEnds(t *testing.T) {
 	}
 }
 
+// A daemon that ends just after its greeting answers before it has read the order.
+func TestARefusalThatComesWithTheGreetingIsRead(t *testing.T) {
+	store := t.TempDir()
+	listener, err := bind(store)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		_, _ = fmt.Fprintf(conn, "{\"version\":%d}\n{\"code\":%q}\n", version, codeEnding)
+		_, _ = conn.Read(make([]byte, 1)) // the rest of the order stays unread
+	}()
+	if _, err := give(instruction{Store: store, Kind: loop.Say, Text: "hello"}); !errors.Is(err, errAbsent) {
+		t.Fatalf("the order was not given another way: %v", err)
+	}
+}
+
 // Daemons come and go while messages are given, and whoever has the lock records them.
 func TestNoMessageIsLostOrDoubled(t *testing.T) {
 	store := t.TempDir()
