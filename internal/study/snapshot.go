@@ -65,7 +65,7 @@ func (s Snapshot) standing() (_ Phase, reason string) {
 		return s.Stop.Phase, s.Stop.Reason
 	case !s.Live && (s.Finalizing || s.Auditing):
 		return Dead, "the daemon ended without warning while it measured older code, which may still be on the branch, so do not merge that yet"
-	case !s.Live && s.At != s.Tip:
+	case !s.Live && (s.At != s.Tip || s.Moving != nil && !s.Moving.Rest):
 		return Dead, "the daemon ended without warning, and the branch may hold a candidate that is not kept, so do not merge it yet"
 	case !s.Live:
 		return Dead, "the daemon ended without warning"

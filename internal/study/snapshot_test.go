@@ -1,6 +1,7 @@
 package study
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -49,5 +50,24 @@ func TestSlug(t *testing.T) {
 		"高速化": "高速化", "?!": "study", strings.Repeat("x", 101): "study",
 	} {
 		equal(t, text, Slug(text), want)
+	}
+}
+
+func TestADeadStudyWarnsUntilItsBranchIsBackAtTheBest(t *testing.T) {
+	state := Start{Base: "best"}.State()
+	for i, step := range []struct {
+		event Event
+		warns bool
+	}{
+		{Event{}, false},
+		{Event{Move: &Move{From: "best", To: "candidate"}}, true},
+		{Event{Moved: true}, true},
+		{Event{Move: &Move{From: "candidate", To: "best"}}, true},
+		{Event{Moved: true}, false},
+		{Event{Move: &Move{From: "best", To: "study files", Rest: true}}, false},
+	} {
+		state.apply(step.event)
+		_, reason := Snapshot{State: state}.standing()
+		equal(t, fmt.Sprint("a warning after event ", i), strings.Contains(reason, "do not merge"), step.warns)
 	}
 }
