@@ -161,6 +161,15 @@ func TestAHarnessThatRewritesItsOwnScriptsStartsNoStudy(t *testing.T) {
 	l.expectHonest()
 }
 
+func TestABestThatKeepsChangingAGuardedFilePausesTheStudy(t *testing.T) {
+	l := guarded(t)
+	l.study("better better better")
+	l.always(code(l.dir), func() { l.write("tests/test_a.py", "rigged\n") })
+	_, err := loop.Audit(t.Context(), l.options())
+	l.expectText(fmt.Sprint(err), "paused: every run of the best changes tests/test_a.py", "what the runs wrote is in ")
+	l.expectHonest()
+}
+
 func TestAChangeToAnUnguardedFileFlagsTheKeep(t *testing.T) {
 	l := guarded(t)
 	l.during("ms=80", func(context.Context) { l.write("lib/score.py", "mine\n") })
