@@ -54,7 +54,7 @@ func TestLaterNotesAddToEarlierOnes(t *testing.T) {
 	}
 }
 
-func TestMapBoundsNotesFromAnySource(t *testing.T) {
+func TestTidyBoundsNotesFromAnySource(t *testing.T) {
 	var many notes.Notes
 	for i := range 100 {
 		many.Ideas = append(many.Ideas, " ", fmt.Sprint(" ", i))

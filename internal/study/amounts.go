@@ -18,6 +18,9 @@ func isUnlimited(value string) bool {
 	return slices.Contains([]string{"infinity", "inf", ".inf", "unlimited", "none", "never"}, strings.ToLower(value))
 }
 
+// counted is the noun that may follow a count of experiments.
+var counted = regexp.MustCompile(`(?i)\s*(experiment|run|iteration)s?$`)
+
 func count(node *yaml.Node) (int, error) {
 	value, err := text(node)
 	if err != nil || isUnlimited(value) {

@@ -53,11 +53,17 @@ func checkNote(source string) error {
 // CheckFormat refuses a newer journal without a lock or a replay. It returns the study's
 // directory relative to the repository's root, or "" if that cannot be read.
 func (s Store) CheckFormat() (dir string, _ error) {
+	return checkStart(s.firstLine(), s.journalPath())
+}
+
+// firstLine is as much of the journal's start as can be read. Whoever opens the study
+// says what is wrong with it.
+func (s Store) firstLine() []byte {
 	file, err := textfile.Open(s.journalPath())
 	if err != nil {
-		return "", nil // whoever opens the study says what is wrong with it
+		return nil
 	}
 	defer file.Close()
 	line, _ := bufio.NewReader(file).ReadBytes('\n')
-	return checkStart(line, file.Name())
+	return line
 }

@@ -96,6 +96,7 @@ func TestAPipeInAFilesPlaceIsRefused(t *testing.T) {
 	} {
 		mentions(t, err, "pipe", "move it away")
 	}
+	equal(t, "a worktree", store.hasWorktree(), false)
 	equal(t, "places of the socket", len(store.ControlDirs()), 1)
 	refused(t, DebtOf(dir, "t").Settle(nil), "delete it")
 }

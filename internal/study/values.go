@@ -235,9 +235,6 @@ func namedValues(node *yaml.Node) ([][2]string, error) {
 	return pairs, nil
 }
 
-// counted is the noun that may follow a count of experiments.
-var counted = regexp.MustCompile(`(?i)\s*(experiment|run|iteration)s?$`)
-
 var tagForm = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*(\.[\pL\pN_-]+)*$`)
 
 func validTag(value string) bool {

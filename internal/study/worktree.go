@@ -1,7 +1,6 @@
 package study
 
 import (
-	"bufio"
 	"os"
 	"path/filepath"
 )
@@ -43,13 +42,7 @@ func InWorktrees(commonDir string) []*State {
 
 // hasWorktree reads only the journal's first line, since every command asks it of every study.
 func (s Store) hasWorktree() bool {
-	file, err := os.Open(s.journalPath())
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	line, _ := bufio.NewReader(file).ReadBytes('\n') // a part of one does not decode
-	event, err := decodeEvent(line, 1)
+	event, err := decodeEvent(s.firstLine(), 1)
 	return err == nil && event.Start.Worktree != nil
 }
 

@@ -120,6 +120,7 @@ func (p *page) fitting(section string, room int, items []string) (n int) {
 }
 
 func asGiven([]string) {}
+
 func (p *page) join(sections ...string) string {
 	var out strings.Builder
 	for _, section := range sections {
