@@ -55,7 +55,7 @@ type lexer struct {
 
 var (
 	numberPattern   = regexp.MustCompile(`^(?:0[xX][\w]*(?:'\w+)*(?:\.\w*[-+]?\w*)?|\.?[0-9](?:[eE][-+]|'[0-9]|\w)*)`)
-	fractionPattern = regexp.MustCompile(`^\.(?:(?:[0-9]|[eE][-+]?[0-9])(?:[eE][-+]|'[0-9]|\w)*|[fF]\b)?`)
+	fractionPattern = regexp.MustCompile(`^\.(?:(?:[0-9]|[eE][-+0-9])(?:[eE][-+]|'[0-9]|\w)*|[fF]\b)?`)
 	symbolPattern   = regexp.MustCompile(`^(?:<<=|>>=|\*\*=|//=|===|!==|\.\.[.=]?|[-+*/%&|^<>=!:]=|<<|\*\*|::|->|=>|\+\+|--|&&|\|\|)`)
 	rustRawPattern  = regexp.MustCompile(`^[bc]?r(#*)"`)
 	rustCharPattern = regexp.MustCompile(`^'(?:\\.[^'\n]*|[^\\'\n])'`)
@@ -167,6 +167,8 @@ func (l *lexer) measure(rest string, depth int) (tokenKind, int) {
 	}
 	// After a word or a bracket, .0 is a field of a tuple.
 	afterOperand := l.at > 0 && (isWordByte(l.source[l.at-1]) || strings.IndexByte(")]", l.source[l.at-1]) >= 0)
+	// After a broken number such as 1e+ it is no literal either, since another value would mend that.
+	afterOperand = afterOperand || l.previous.kind == number && l.previous.offset+len(l.previous.text) == l.at
 	switch {
 	case isDigit(rest[0]), rest[0] == '.' && len(rest) > 1 && isDigit(rest[1]) && !afterOperand:
 		length := len(numberPattern.FindString(rest))
