@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"autoresearch/gitops"
 	"autoresearch/internal/capture"
@@ -45,19 +44,8 @@ func (s *session) privateTree(index int) (_ *gitops.Tree, err error) {
 		}
 		t.made[index] = tree
 	}
-	t.made[index].Keys = modelKeys() // an edit of the config may name more
+	t.made[index].Keys = capture.ModelKeys() // an edit of the config may name more
 	return t.made[index], nil
-}
-
-// modelKeys must stay out of the repository, which the user will merge and push.
-func modelKeys() (keys []string) {
-	const shortest = 16 // less is a stand-in, such as a local server takes
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); capture.IsModelKey(name) && len(strings.TrimSpace(value)) >= shortest {
-			keys = append(keys, strings.TrimSpace(value))
-		}
-	}
-	return keys
 }
 
 // clearTrees returns the directory for the trees, without what a killed daemon left there.

@@ -43,6 +43,18 @@ func IsModelKey(name string) bool {
 	return false
 }
 
+// ModelKeys returns the values of this process's model keys, which must reach neither
+// a repository nor a prompt.
+func ModelKeys() (keys []string) {
+	const shortest = 16 // less is a stand-in, such as a local server takes
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); IsModelKey(name) && len(strings.TrimSpace(value)) >= shortest {
+			keys = append(keys, strings.TrimSpace(value))
+		}
+	}
+	return keys
+}
+
 // MarkModelKeys makes model keys of these variables, for good. The mark lies in the
 // environment, beside the keys, so that it holds wherever that is filtered or masked.
 func MarkModelKeys(names []string) error {

@@ -3,7 +3,7 @@ package capture
 import "regexp"
 
 var secretFile = regexp.MustCompile(`(?i)(^|/)(\.env[^/]*|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|tfstate|tfvars)|id_(rsa|dsa|ecdsa|ed25519)[^/]*|` +
-	`[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|(credentials|secrets?|service[_-]account|client_secret)\.(json|ya?ml|toml|ini|txt)|secrets\.py)$|` +
+	`[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|(credentials|secrets?|service[_-]account|client_secret)\.(json|ya?ml|toml|ini|txt|csv|xml|cfg|conf|properties)|secrets\.py)$|` +
 	`(^|/)(\.(ssh|aws|gnupg|secrets)(/|$)|secrets/)`)
 
 // IsSecretFile reports whether a path with forward slashes suggests keys or

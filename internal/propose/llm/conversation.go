@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"autoresearch/internal/capture"
 	"autoresearch/internal/llm"
 )
 
@@ -75,7 +76,12 @@ func (c *conversation) shortenBrief() bool {
 	return true
 }
 
+// add masks the keys that a quoted file may hold. Other secrets stay: a password
+// such as "postgres" is also a word of the code, which an edit has to match.
 func (c *conversation) add(m llm.Message) {
+	if m.Role != llm.Assistant {
+		m.Text = capture.Mask(m.Text, capture.ModelKeys())
+	}
 	c.request.Messages = append(c.request.Messages, m)
 }
 

@@ -56,10 +56,11 @@ func TestToolsAreConfined(t *testing.T) {
 	s := stageOf(t, files{
 		"a.py": "open\n", "../README": "open above\n", "alias -> a.py": "",
 		"../../outside": "hidden\n", "../.git/config": "hidden\n", ".env.local": "hidden\n", "tls/site.PEM": "hidden\n", "id_rsa": "hidden\n", "secrets/db": "hidden\n",
+		"credentials.csv": "hidden\n", "res/secrets.xml": "hidden\n",
 		"out -> ../../outside": "", "up -> ../..": "", "git -> ../.git": "", "notes -> .env.local": "", "dangling -> ../../new": "",
 	})
 	for _, name := range []string{
-		"../../outside", filepath.Join(s.tree.top, "../outside"), "../.git/config", ".env.local", "tls/site.PEM", "id_rsa", "secrets/db",
+		"../../outside", filepath.Join(s.tree.top, "../outside"), "../.git/config", ".env.local", "tls/site.PEM", "id_rsa", "secrets/db", "credentials.csv", "res/secrets.xml",
 		"out", "up/outside", "up/new", "git/config", "git/new", "notes", "dangling",
 	} {
 		for _, call := range []llmtest.Call{
@@ -81,6 +82,26 @@ func TestToolsAreConfined(t *testing.T) {
 	}
 	wantText(t, use(t, s, llmtest.Tool("read", args{"path": "alias"})), "open")
 	wantText(t, use(t, s, editCall("alias", "open", "shut")), "name the file itself, a.py")
+}
+
+func TestACommittedModelKeyIsNotSent(t *testing.T) {
+	const key, standIn = "sk-0123456789abcdefgh", "not-needed"
+	t.Setenv("ANTHROPIC_API_KEY", key)
+	t.Setenv("OPENAI_API_KEY", standIn)
+	text := "key: " + key + "\nproxy: " + standIn + "\n"
+	r := newRig(t, files{"config/app.yml": text}, llmtest.Script(t,
+		llmtest.Calls(llmtest.Tool("read", args{"path": "config/app.yml"}), llmtest.Tool("search", args{"pattern": "key"})),
+		llmtest.Text("Try\nconfig/app.yml\n"+marked("key: sk-0123456789abcdefXY\n", "key:\n")),
+		llmtest.Text("Try\nconfig/app.yml\n"+marked("proxy: "+standIn+"\n", "proxy: none\n")),
+	))
+	r.req.Brief = "Improve it." // the loop masks a brief
+	r.propose()
+	sent := r.server.Requests()[2].Body
+	if strings.Contains(sent, key) || strings.Count(sent, "key: [masked]") != 3 {
+		t.Errorf("the endpoint got %s", sent)
+	}
+	wantText(t, sent, `[masked]\nproxy: `+standIn)
+	r.wantTree(files{"config/app.yml": "key: " + key + "\nproxy: none\n"})
 }
 
 func TestToolErrors(t *testing.T) {
