@@ -42,8 +42,9 @@ func (e *Executor) findHidden(setup loop.Setup) error {
 		if known || editable || !isDocument(name) {
 			continue
 		}
-		if above, _, is := strings.Cut("/"+name, "/"+skill.EvalsDir+"/"); is { // with its attachments
-			if folder := path.Join(".", above, skill.EvalsDir); !holdsSkill(filepath.Join(repo.Root, folder)) {
+		parts := strings.Split(path.Dir(name), "/")
+		if at := slices.IndexFunc(parts, func(part string) bool { return strings.EqualFold(part, skill.EvalsDir) }); at >= 0 { // with its attachments
+			if folder := path.Join(parts[:at+1]...); !holdsSkill(filepath.Join(repo.Root, folder)) {
 				name = folder
 			}
 		}

@@ -74,12 +74,7 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 	if err != nil {
 		return Answer{}, err
 	}
-	if c.guarded != "" {
-		task.Fence = &proc.Fence{Writable: []string{task.Dir}, Guarded: []string{c.guarded}}
-		if q.Skill != nil { // a candidate could tell it to look the answers up
-			task.Fence.Hidden = []string{filepath.Join(q.Skill.Dir, cases.FolderName(*q.Skill))}
-		}
-	}
+	task.Fence = c.fence(q, task.Dir)
 	system, user := q.render(c.tools, skillDir)
 	task.Prompt, task.Undo = Prompt(prompts, "agent", strings.TrimSpace(system+"\n\n"+user)), func() error { return refill(task.Dir, given) }
 	text, err := c.agent.Do(ctx, task)
@@ -87,6 +82,18 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 		return Answer{}, err
 	}
 	return Answer{Text: text, Files: written(task.Dir, given, capture.Secrets(c.env))}, nil
+}
+
+// fence confines an answer that is written in dir, or is nil.
+func (c codingAgent) fence(q Question, dir string) *proc.Fence {
+	if c.guarded == "" {
+		return nil
+	}
+	fence := &proc.Fence{Writable: []string{dir}, Guarded: []string{c.guarded}}
+	if q.Skill != nil { // a candidate could tell it to look the answers up
+		fence.Hidden = []string{filepath.Join(q.Skill.Dir, cases.FolderName(*q.Skill))}
+	}
+	return fence
 }
 
 // refill makes a workspace hold only the files that it was given.

@@ -186,6 +186,16 @@ func TestASetAboveALimitIsRefusedForThat(t *testing.T) {
 	}
 }
 
+func TestTwoSpellingsOfTheFolderAreRefused(t *testing.T) {
+	set, err := load(t, map[string]string{"Evals/evals.json": `[{"prompt": "a"}]`, "evals/evals-more.json": `[{"prompt": "b"}]`})
+	if len(set.Tasks) == 2 {
+		t.Skip("this file system takes them for one folder")
+	}
+	if err == nil || !strings.Contains(err.Error(), "Evals and evals differ only in letter case") {
+		t.Errorf("%d tasks, and the error %v", len(set.Tasks), err)
+	}
+}
+
 func TestTriggerCasesThatAllExpectOneDecisionAreDoubted(t *testing.T) {
 	yes, no := Trigger{Should: true}, Trigger{}
 	for want, triggers := range map[string][]Trigger{"every": {yes, yes}, "no": {no}, "": {yes, no}} {

@@ -39,7 +39,9 @@ func Load(s skill.Skill, kinds Kinds) (Set, error) {
 		}
 	}
 	if evals := entriesOf(s.Dir, skill.EvalsDir); len(evals) > 0 {
-		l.Paths = evals[:1]
+		if l.Paths = evals; len(evals) > 1 {
+			l.fault(l.shown(s.Dir), fmt.Errorf("%s and %s differ only in letter case; move the cases into one", filepath.Base(evals[0]), filepath.Base(evals[1])))
+		}
 		if kinds.Triggers {
 			readEach(evals[0], "trigger*.json", func(path, text string) { l.readFile(path, text, l.readTrigger) })
 		}
