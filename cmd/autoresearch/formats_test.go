@@ -9,6 +9,12 @@ import (
 	"autoresearch/internal/doctor"
 	"autoresearch/internal/report"
 	"autoresearch/internal/review"
+	"autoresearch/internal/skill/ab"
+	"autoresearch/internal/skill/ask"
+	"autoresearch/internal/skill/cases"
+	"autoresearch/internal/skill/draft"
+	"autoresearch/internal/skill/eval"
+	"autoresearch/internal/skill/uplift"
 	"autoresearch/internal/study"
 	"autoresearch/internal/view"
 	"autoresearch/scout"
@@ -49,12 +55,19 @@ func TestTheManualHasEveryJSONField(t *testing.T) {
 		"finalize": {review.Result{}},
 		"agents":   {doctor.Report{}},
 		"scout":    {scout.Result{}},
+
+		"skills":       {cases.Lint{}, draft.Result{}, eval.Result{}},
+		"skill-ab":     {ab.Result{}},
+		"skill-uplift": {uplift.Result{}},
 	} {
 		names := map[string]bool{}
 		// formats.md specifies these for all commands.
 		shared := map[reflect.Type]bool{}
 		if page != "formats" {
 			jsonFields(reflect.TypeFor[study.Event](), map[string]bool{}, shared)
+		}
+		if strings.HasPrefix(page, "skill-") { // and skills.md these
+			shared[reflect.TypeFor[ask.Usage]()], shared[reflect.TypeFor[cases.Case]()] = true, true
 		}
 		for _, value := range values {
 			jsonFields(reflect.TypeOf(value), names, shared)

@@ -1,19 +1,23 @@
 package ab
 
 import (
+	"time"
+
 	"autoresearch/internal/skill"
 	"autoresearch/internal/skill/ask"
 )
 
 // Result is one comparison.
 type Result struct {
-	Skill     string  `json:"skill"`
-	A         Version `json:"version_a"`
-	B         Version `json:"version_b"`
-	Subject   string  `json:"subject"`
-	Judge     string  `json:"judge"`
-	Runs      int     `json:"runs"`
-	Timestamp string  `json:"timestamp"`
+	Skill   string  `json:"skill"`
+	A       Version `json:"version_a"`
+	B       Version `json:"version_b"`
+	Subject string  `json:"subject"`
+	Judge   string  `json:"judge"`
+	Runs    int     `json:"runs"`
+	// Timestamp is the start in UTC, and Stamp the local time that names the folder.
+	Timestamp time.Time `json:"timestamp"`
+	Stamp     string    `json:"-"`
 	// Dir holds the answers and the report.
 	Dir string `json:"dir"`
 	Quality

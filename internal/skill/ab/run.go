@@ -72,7 +72,7 @@ func (p *Plan) Run(ctx context.Context, panel *ask.Panel, now time.Time) (Result
 		return Result{}, out.abandon(err)
 	}
 	result := p.conclude(panel, rounds)
-	result.Timestamp, result.Dir = stamp, string(out)
+	result.Timestamp, result.Stamp, result.Dir = now.UTC().Truncate(time.Second), stamp, string(out)
 	if err := out.saveResult(result); err != nil {
 		return Result{}, out.abandon(err)
 	}

@@ -74,7 +74,7 @@ func (m models) panel(t *testing.T, limit int) *ask.Panel {
 
 func (m models) compare(t *testing.T, o Options, limit int) (Result, error) {
 	t.Helper()
-	return planned(t, o).Run(t.Context(), m.panel(t, limit), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC))
+	return planned(t, o).Run(t.Context(), m.panel(t, limit), time.Date(2026, 1, 2, 3, 4, 5, 6, time.FixedZone("", 3600)))
 }
 
 func read(t *testing.T, path string) string {
@@ -101,6 +101,9 @@ func TestABetterVersionWinsAtFiveInputs(t *testing.T) {
 	}
 	if got := read(t, saved+"/report.md"); got != read(t, golden) || result.Verdict != WinnerB {
 		t.Errorf("the report differs from %s:\n%s", golden, got)
+	}
+	if got := read(t, saved+"/result.json"); !strings.Contains(got, `"timestamp": "2026-01-02T02:04:05Z"`) {
+		t.Errorf("the result is not dated in UTC:\n%s", got)
 	}
 	for name, want := range map[string]string{"version-a/input-1-run-1": "something, for Request 1", "version-b/input-5-run-3": "42, for Request 5", "noise-floor/input-2-run-2": "something, for Request 2"} {
 		if got := read(t, saved+"/"+name+".md"); !strings.HasSuffix(got, want+"\n") {

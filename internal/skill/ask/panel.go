@@ -67,7 +67,9 @@ type Panel struct {
 func (p *Panel) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.usage
+	u := p.usage
+	u.CostUSD = u.ReportedUSD + u.OwnUSD + u.ListUSD
+	return u
 }
 
 func (p *Panel) locked(do func()) {

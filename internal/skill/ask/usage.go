@@ -19,8 +19,10 @@ type Usage struct {
 	Cached       int   `json:"cached"`
 	InputTokens  int64 `json:"input_tokens"`
 	OutputTokens int64 `json:"output_tokens"`
-	// CostUSD adds up the provider's own figures, where it gives any.
-	CostUSD float64 `json:"cost_usd,omitempty"`
+	// CostUSD is the sum of the three amounts below. [Panel.Usage] sets it.
+	CostUSD float64 `json:"cost_usd"`
+	// ReportedUSD adds up a provider's or an agent's own figures, where it gives any.
+	ReportedUSD float64 `json:"reported_usd,omitempty"`
 	// OwnUSD is the calls at the user's prices.
 	OwnUSD float64 `json:"own_prices_usd,omitempty"`
 	// ListUSD is the other calls, at the list prices of the month ListDate.
@@ -79,7 +81,7 @@ func (p *Panel) call(ctx context.Context, m Model, q Question) (Answer, error) {
 			if reported = true; !usage.Priced {
 				p.usage.charge(m, 1, usage)
 			}
-			p.usage.CostUSD += usage.CostUSD
+			p.usage.ReportedUSD += usage.CostUSD
 		})
 	}
 	hooks.Spend = func(entry llm.Bill) {
@@ -109,17 +111,17 @@ func (u *Usage) enter(m Model, entry llm.Bill) {
 		return
 	}
 	u.byAgent = true
-	if u.CostUSD += entry.CostUSD - entry.EstimatedUSD; entry.UnpricedInput+entry.UnpricedOutput > 0 {
+	if u.ReportedUSD += entry.CostUSD - entry.EstimatedUSD; entry.UnpricedInput+entry.UnpricedOutput > 0 {
 		u.Unpriced = union(u.Unpriced, m.Name())
 	}
 }
 
 // cost is the clauses on dollars, if there is anything to say of them.
 func (u Usage) cost() (text string) {
-	if u.CostUSD > 0 && u.byAgent { // which may itself go by list prices
-		text += "; about " + dollars(u.CostUSD) + " by what was reported"
-	} else if u.CostUSD > 0 {
-		text += "; " + dollars(u.CostUSD) + " by the provider's count"
+	if u.ReportedUSD > 0 && u.byAgent { // which may itself go by list prices
+		text += "; about " + dollars(u.ReportedUSD) + " by what was reported"
+	} else if u.ReportedUSD > 0 {
+		text += "; " + dollars(u.ReportedUSD) + " by the provider's count"
 	}
 	if u.OwnUSD > 0 {
 		text += "; about " + dollars(u.OwnUSD) + " at your prices"

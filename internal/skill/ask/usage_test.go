@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -53,16 +54,17 @@ func TestUsageCountsEachCallByTheBestFigureThatItHas(t *testing.T) {
 		model   string
 		replies []llmtest.Reply
 		want    string
+		total   float64
 	}{
-		{"gpt-4o", []llmtest.Reply{counted, counted}, "; about $0.0007 at the list prices of 2026-12"},
-		{"gpt-4o", []llmtest.Reply{priced, priced}, "; $0.5000 by the provider's count"},
-		{"gpt-4o", []llmtest.Reply{priced, counted, counted}, "; $0.2500 by the provider's count; about $0.0007 at the list prices of 2026-12"},
-		{"gpt-5-nano", []llmtest.Reply{counted}, "; about $0.0001 at the list prices of 2026-12"},
-		{"gpt-4o", []llmtest.Reply{uncounted}, "; the cost of gpt-4o is unknown"},
-		{"novel", []llmtest.Reply{counted, counted}, "; the cost of novel is unknown"},
-		{"novel", []llmtest.Reply{priced}, "; $0.2500 by the provider's count"},
-		{"free", []llmtest.Reply{counted, uncounted}, ""},
-		{"mine", []llmtest.Reply{counted}, "; about $0.0002 at your prices"},
+		{"gpt-4o", []llmtest.Reply{counted, counted}, "; about $0.0007 at the list prices of 2026-12", 0.0007},
+		{"gpt-4o", []llmtest.Reply{priced, priced}, "; $0.5000 by the provider's count", 0.5},
+		{"gpt-4o", []llmtest.Reply{priced, counted, counted}, "; $0.2500 by the provider's count; about $0.0007 at the list prices of 2026-12", 0.2507},
+		{"gpt-5-nano", []llmtest.Reply{counted}, "; about $0.0001 at the list prices of 2026-12", 0.000009},
+		{"gpt-4o", []llmtest.Reply{uncounted}, "; the cost of gpt-4o is unknown", 0},
+		{"novel", []llmtest.Reply{counted, counted}, "; the cost of novel is unknown", 0},
+		{"novel", []llmtest.Reply{priced}, "; $0.2500 by the provider's count", 0.25},
+		{"free", []llmtest.Reply{counted, uncounted}, "", 0},
+		{"mine", []llmtest.Reply{counted}, "; about $0.0002 at your prices", 0.0002},
 	} {
 		panel := panelAt(t, llmtest.Script(t, c.replies...).URL, Models{Subject: c.model})
 		for range c.replies {
@@ -72,6 +74,9 @@ func TestUsageCountsEachCallByTheBestFigureThatItHas(t *testing.T) {
 		}
 		if _, got, _ := strings.Cut(panel.Usage().String(), " out"); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.model, got, c.want)
+		}
+		if got := panel.Usage().CostUSD; math.Abs(got-c.total) > 1e-9 {
+			t.Errorf("%s: the total is $%g, want $%g", c.model, got, c.total)
 		}
 	}
 }
