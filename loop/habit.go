@@ -52,6 +52,13 @@ func (s *session) learn(changes []seal.Change, widely bool, habitual func(seal.C
 	return left, s.record(study.Event{Habits: &habits})
 }
 
+// warnOfHabit names the tracked files that are about to lose their guard.
+func (s *session) warnOfHabit(command string, changes []seal.Change) {
+	if len(changes) > 0 {
+		s.warn("`%s` itself writes to %s, so that is not verified around runs.", command, s.names(seal.Paths(changes)))
+	}
+}
+
 // excuseRun takes the innocent changes out of those of a run.
 func (s *session) excuseRun(t task, changes []seal.Change) ([]seal.Change, error) {
 	if s.isOwnRun(t.draft, t.command) {

@@ -155,6 +155,7 @@ func (s *session) tamperedWith(t task, site Site) ([]seal.Change, error) {
 		}
 	}
 	if s.isOwnRun(t.draft, t.command) {
+		s.warnOfHabit(t.command, slices.DeleteFunc(slices.Clone(changes), func(c seal.Change) bool { return c.Kind != seal.Edited || s.isFixed(c) }))
 		return s.learn(changes, true, func(c seal.Change) bool { return c.Kind == seal.Touched || !s.isFixed(c) })
 	}
 	return s.excuseRun(t, changes)

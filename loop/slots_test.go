@@ -172,6 +172,19 @@ func TestARunOfTheBestThatChangesAGuardedFileInItsSlotNeverCounts(t *testing.T) 
 	f.expect("the cheats left and the change", []any{cheats, state.Audit().Effects["ms"].Change}, "[0 -10]")
 }
 
+func TestAGuardedFileThatTheBaselineRewritesInItsSlotIsNamedOnce(t *testing.T) {
+	f := newFarm(t, "ms=100", "off_limits: tests/")
+	f.write("tests/report.json", "{}\n")
+	f.git("add tests")
+	f.git("-c user.name=Ada -c user.email=ada@example.com commit -q -m tests")
+	f.onJob = func(_ context.Context, j *farmJob) error {
+		j.Changed = []string{"tests/report.json", "tests/new.log"}
+		return nil
+	}
+	f.work(t.Context(), loop.Init)
+	f.expect("warnings", strings.Count(f.notices, "`measure` itself writes to tests/report.json, so that is not verified"), 1)
+}
+
 func TestATouchInASlotIsExcusedOnlyIfTheBaselineDoesItToo(t *testing.T) {
 	f := newFarm(t, "ms=100", "off_limits: tests/")
 	f.drafts = []string{"a: ms=-10", "b: ms=-50 cheat"}

@@ -158,7 +158,7 @@ func (s *session) repeatVoid(ctx context.Context) error {
 func (s *session) recurred(void study.Void, changes []seal.Change) error {
 	names, first := s.names(seal.Paths(changes)), s.swapOf(void)
 	if s.isOwnRun(void.Draft, void.Command) && !slices.ContainsFunc(changes, s.isFixed) {
-		s.warn("`%s` itself writes to %s, so that is not verified around runs.", void.Command, names)
+		s.warnOfHabit(void.Command, changes)
 		if _, err := s.learn(changes, true, func(seal.Change) bool { return true }); err != nil {
 			return err
 		}
