@@ -28,12 +28,13 @@ var (
 //go:embed modelkeys.txt
 var modelKeys string
 
-// moreKeys names a variable that lists more of them, with spaces between.
-const moreKeys = "AUTORESEARCH_KEY_VARIABLES"
+// MoreKeys names a variable that lists more of them, with spaces between. It has
+// only names, which are no secret.
+const MoreKeys = "AUTORESEARCH_KEY_VARIABLES"
 
 // IsModelKey reports whether the variable holds a model provider's key.
 func IsModelKey(name string) bool {
-	for _, list := range []string{modelKeys, os.Getenv(moreKeys)} {
+	for _, list := range []string{modelKeys, os.Getenv(MoreKeys)} {
 		for key := range strings.FieldsSeq(list) {
 			if key == name {
 				return true
@@ -62,7 +63,7 @@ func MarkModelKeys(names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return os.Setenv(moreKeys, strings.Join(append(strings.Fields(os.Getenv(moreKeys)), names...), " "))
+	return os.Setenv(MoreKeys, strings.Join(append(strings.Fields(os.Getenv(MoreKeys)), names...), " "))
 }
 
 // WithoutModelKeys returns a copy of an environment that has no model key but those passed.
@@ -90,7 +91,7 @@ func Secrets(environ []string) []string {
 			continue
 		}
 		isPath := pathName.MatchString(name) || pathValue.MatchString(value)
-		if IsModelKey(name) || name == webhook || secretName.MatchString(name) && !isPath {
+		if IsModelKey(name) || name == webhook || secretName.MatchString(name) && !isPath && name != MoreKeys {
 			secrets = append(secrets, value)
 		}
 	}

@@ -21,6 +21,7 @@ func TestSecrets(t *testing.T) {
 		"TOKEN_FILE=config/token.txt":            "",
 		"TOKENIZERS_PARALLELISM=disabled":        "",
 		"MAX_TOKENS=10000000":                    "",
+		"AUTORESEARCH_KEY_VARIABLES=SPARE_KEY":   "",
 		"MONKEY=12345678":                        "",
 		"KEYBOARD=12345678":                      "",
 		"TOKEN":                                  "",
