@@ -99,7 +99,10 @@ func (u Unit) Write(file, advice io.Writer) error {
 // such as a budget, and withholds what may be secret.
 func (f *filling) sortVariables() {
 	secrets := capture.Secrets(f.Environ)
-	places := []string{"PATH", "VIRTUAL_ENV", "LANG", "OPENAI_BASE_URL", "RAY_ADDRESS", "RAY_API_SERVER_ADDRESS", "RAY_AUTH_TOKEN", "SLURM_CONF", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"}
+	places := []string{
+		"PATH", "VIRTUAL_ENV", "LANG", "OPENAI_BASE_URL", "RAY_ADDRESS", "RAY_API_SERVER_ADDRESS", "RAY_AUTH_TOKEN", "SLURM_CONF", "SLURM_CLUSTERS",
+		"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", capture.MoreKeys,
+	}
 	for _, entry := range slices.Sorted(slices.Values(f.Environ)) {
 		name, value, _ := strings.Cut(entry, "=")
 		key, ours := strings.CutPrefix(name, "AUTORESEARCH_")

@@ -68,3 +68,17 @@ func TestPathWithALineBreakIsRefused(t *testing.T) {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }
+
+// Without these the daemon would hand a key to its runs, and look for its jobs on another cluster.
+func TestAUnitKnowsTheKeysAndTheCluster(t *testing.T) {
+	var unit, advice strings.Builder
+	environ := []string{"AUTORESEARCH_KEY_VARIABLES=MY_GATEWAY", "SLURM_CLUSTERS=north"}
+	if err := (Unit{Manager: Systemd, Environ: environ}).Write(&unit, &advice); err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range environ {
+		if !strings.Contains(unit.String(), `Environment="`+entry+`"`) {
+			t.Errorf("%s is not in:\n%s", entry, unit.String())
+		}
+	}
+}
