@@ -32,7 +32,7 @@ func jsonFields(of reflect.Type, names map[string]bool, seen map[reflect.Type]bo
 		seen[of] = true
 		for field := range of.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name == "-" || !field.IsExported() {
+			if name == "-" || !field.IsExported() && !field.Anonymous {
 				continue
 			}
 			if name != "" {
