@@ -95,10 +95,13 @@ func indexInfo(changes []Change) []byte {
 
 // commitTree writes a commit along with the batch, which may hold its tree.
 func (r *Repo) commitTree(b batch, tree, parent, message string) (string, error) {
-	return r.commitAs(r.signature("AUTHOR"), b, tree, strings.Fields(parent), message)
+	return r.commitAs(wording{author: r.signature("AUTHOR"), message: message}, b, tree, strings.Fields(parent))
 }
 
-func (r *Repo) commitAs(author string, b batch, tree string, parents []string, message string) (string, error) {
+// wording is the text of a commit. Without an encoding it is in UTF-8.
+type wording struct{ author, encoding, message string }
+
+func (r *Repo) commitAs(w wording, b batch, tree string, parents []string) (string, error) {
 	text := fmt.Appendf(nil, "tree %s\n", tree)
 	for _, parent := range parents {
 		hash, err := r.resolve(parent)
@@ -107,7 +110,11 @@ func (r *Repo) commitAs(author string, b batch, tree string, parents []string, m
 		}
 		text = fmt.Appendf(text, "parent %s\n", hash)
 	}
-	text = fmt.Appendf(text, "author %s\ncommitter %s\n\n%s", author, r.signature("COMMITTER"), strings.ReplaceAll(message, "\x00", ""))
+	text = fmt.Appendf(text, "author %s\ncommitter %s\n", w.author, r.signature("COMMITTER"))
+	if w.encoding != "" {
+		text = fmt.Appendf(text, "encoding %s\n", w.encoding)
+	}
+	text = fmt.Appendf(text, "\n%s", strings.ReplaceAll(w.message, "\x00", ""))
 	hash := r.queue(b, "commit", text)
 	return hash, r.writeObjects(b)
 }

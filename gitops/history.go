@@ -33,14 +33,16 @@ func (r *Repo) Recommit(original, parent string, changes []Change) (string, erro
 	}
 	header, message, _ := strings.Cut(string(data), "\n\n")
 	var parents []string
-	var author string
+	w := wording{message: message}
 	for line := range strings.SplitSeq(header, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "parent":
 			parents = append(parents, value)
 		case "author":
-			author = value
+			w.author = value
+		case "encoding":
+			w.encoding = value
 		}
 	}
-	return r.commitAs(author, batch{}, tree, append([]string{parent}, parents[min(1, len(parents)):]...), message)
+	return r.commitAs(w, batch{}, tree, append([]string{parent}, parents[min(1, len(parents)):]...))
 }
