@@ -121,11 +121,10 @@ func (r *Repo) commitAs(w wording, b batch, tree string, parents []string) (stri
 
 // resolve returns the hash of a commit that exists.
 func (r *Repo) resolve(commit string) (string, error) {
-	if !isHash.MatchString(commit) {
-		return r.line(call{}, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
+	if _, is := r.objects.read("commit", commit); is && isHash.MatchString(commit) {
+		return commit, nil
 	}
-	_, err := r.ReadCommit(commit)
-	return commit, err
+	return r.line(call{}, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
 }
 
 // signature is who has a role in a commit, and when: the user if git knows them.

@@ -92,6 +92,15 @@ func TestCommitChangesWritesOnlySoundTrees(t *testing.T) {
 			t.Errorf("%v was committed", bad)
 		}
 	}
+	for _, parent := range []string{blob.Hash, c.git("rev-parse", "HEAD^{tree}")} {
+		if _, err := c.CommitChanges(parent, nil, "bad\n"); err == nil {
+			t.Errorf("%s was taken for a commit", parent)
+		}
+	}
+	c.git("tag", "-m", "annotated", "v1")
+	onTag, err := c.CommitChanges(c.git("rev-parse", "v1"), []Change{{Path: "a"}}, "good\n")
+	check(t, err)
+	same(t, "changes on top of a tag", c.changed(c.head(), onTag), "a")
 	commit, err := c.CommitChanges("main", []Change{{Path: "b"}, {Path: "d/\xff", New: blob}}, "good\n")
 	check(t, err)
 	same(t, "changes", c.changed(c.head(), commit), "b d/\xff")

@@ -21,13 +21,16 @@ type objectReader struct {
 
 const objectCache = 4 * cache.MiByte
 
-func (o *objectReader) read(hash string) ([]byte, bool) {
+func (o *objectReader) read(kind, hash string) ([]byte, bool) {
 	if !plumbing.IsHash(hash) || !o.open() {
 		return nil, false
 	}
 	object, err := o.storage.EncodedObject(plumbing.AnyObject, plumbing.NewHash(hash))
 	if err != nil {
 		o.storage = nil
+		return nil, false
+	}
+	if object.Type().String() != kind {
 		return nil, false
 	}
 	content, err := object.Reader()
@@ -56,7 +59,7 @@ func (o *objectReader) open() bool {
 }
 
 func (r *Repo) object(kind, hash string) ([]byte, error) {
-	if data, ok := r.objects.read(hash); ok {
+	if data, ok := r.objects.read(kind, hash); ok {
 		return data, nil
 	}
 	return r.run(call{}, "cat-file", kind, "--end-of-options", hash)
