@@ -1,7 +1,10 @@
 package gitops
 
 import (
+	"cmp"
 	"io"
+	"iter"
+	"maps"
 	"strings"
 
 	"github.com/go-git/go-git/v5"
@@ -107,35 +110,42 @@ func (r *Repo) ReadBlob(hash string) ([]byte, error) { return r.object("blob", h
 
 // Files lists the files and links of a commit.
 func (r *Repo) Files(commit string) ([]string, error) {
-	out, err := r.run(call{}, "ls-tree", "-r", "-z", "--full-tree", commit)
-	if err != nil {
-		return nil, err
-	}
+	all, err := r.listAll(commit)
 	var files []string
-	for _, entry := range splitNUL(out) {
-		if _, path, _ := strings.Cut(entry, "\t"); !strings.HasPrefix(entry, string(Submodule)) {
+	for path, entry := range all {
+		if entry.Kind != Submodule {
 			files = append(files, path)
 		}
 	}
-	return files, nil
+	return files, err
 }
 
 // Entries returns what a commit holds at each path.
 func (r *Repo) Entries(commit string) (map[string]Entry, error) {
+	all, err := r.listAll(commit)
+	return maps.Collect(all), err
+}
+
+// listAll gives a commit's paths in order, or none with an error.
+func (r *Repo) listAll(commit string) (iter.Seq2[string, Entry], error) {
 	out, err := r.run(call{}, "ls-tree", "-r", "-z", "--full-tree", commit)
+	if err != nil {
+		out = nil
+	}
 	return readListed(out), err
 }
 
 // readListed reads what ls-tree has printed.
-func readListed(out []byte) map[string]Entry {
-	entries := map[string]Entry{}
-	for _, line := range splitNUL(out) {
-		head, path, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(head); len(fields) == 3 {
-			entries[path] = Entry{Kind(fields[0]), fields[2]}
+func readListed(out []byte) iter.Seq2[string, Entry] {
+	return func(yield func(string, Entry) bool) {
+		for _, line := range splitNUL(out) {
+			head, path, _ := strings.Cut(line, "\t")
+			mode, rest, _ := strings.Cut(head, " ")
+			if _, hash, whole := strings.Cut(rest, " "); whole && !yield(path, Entry{Kind(mode), hash}) {
+				return
+			}
 		}
 	}
-	return entries
 }
 
 // Kind is git's mode for a path.
@@ -154,13 +164,8 @@ func (k Kind) isFile() bool { return k == Regular || k == Executable }
 
 // KindOf says what a commit holds at a path. A directory counts as [Absent].
 func (r *Repo) KindOf(commit, path string) (Kind, error) {
-	out, err := r.run(call{}, "ls-tree", "-z", "--full-tree", commit, "--", path)
-	// For "." and "dir/" git lists what is inside.
-	head, listed, _ := strings.Cut(string(out), "\t")
-	if mode, _, _ := strings.Cut(head, " "); listed == path+"\x00" && strings.HasPrefix(mode, "1") {
-		return Kind(mode), err
-	}
-	return Absent, err
+	found, err := r.entriesAt(commit, []string{path})
+	return cmp.Or(found[path].Kind, Absent), err
 }
 
 // Entry is what a commit holds at a path.

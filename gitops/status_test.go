@@ -44,7 +44,7 @@ func FuzzWhatGitPrints(f *testing.F) {
 	f.Fuzz(func(t *testing.T, out string) {
 		paths, staged := readStatus([]byte(out)).Changed, map[string]Entry{}
 		readStaged([]byte(out), staged)
-		maps.Copy(staged, readListed([]byte(out)))
+		maps.Insert(staged, readListed([]byte(out)))
 		for name := range staged {
 			paths = append(paths, name)
 		}

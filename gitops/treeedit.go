@@ -47,7 +47,7 @@ func decodeTree(data []byte, size int) (entries treeObject, whole bool) {
 	return entries, true
 }
 
-// entriesAt returns the files and links that a commit has at some of these paths.
+// entriesAt returns what a commit has at these paths, directories aside.
 func (r *Repo) entriesAt(hash string, paths []string) (map[string]Entry, error) {
 	commit, err := r.ReadCommit(hash)
 	if err != nil {
