@@ -157,6 +157,17 @@ func TestTreeLeavesSubmodulesAsTheyAre(t *testing.T) {
 	listed, err := c.Files(a)
 	check(t, err)
 	same(t, "Files", fmt.Sprint(listed), "[a]")
+
+	for _, end := range []func(parent, message string) (string, error){c.tree.Finish, c.tree.Commit} {
+		check(t, c.tree.Reset(a))
+		gitIn(t, c.tree.Root, "init", "--template=", "vendor")
+		gitIn(t, c.tree.Root, "-C", "vendor", "commit", "--allow-empty", "-m", "another version")
+		moved, err := end(a, "draft\n")
+		check(t, err)
+		same(t, "a draft that moves it", c.changed(a, moved), "vendor")
+		c.tree.doubted = time.Time{}
+		same(t, "the next draft", c.changed(a, c.draft(a, files{"a": "2"})), "a")
+	}
 }
 
 func TestTreeKeepsHiddenFilesFromItsUserAndInItsCommits(t *testing.T) {

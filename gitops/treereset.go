@@ -83,6 +83,9 @@ func (t *Tree) putBack(paths []string) error {
 		return err
 	}
 	if !t.areCopies(paths, old) {
+		if err := t.emptySubmodules(paths); err != nil {
+			return err
+		}
 		_, err := t.git(joinNUL(paths), "checkout-index", "--force", "-z", "--stdin")
 		return err
 	}
@@ -100,6 +103,18 @@ func (t *Tree) putBack(paths []string) error {
 		}
 	}
 	return nil
+}
+
+// emptySubmodules undoes what was checked out in those among some changed paths. Git
+// leaves that alone, and would count it among the edits of every later draft.
+func (t *Tree) emptySubmodules(changed []string) error {
+	old, err := t.repo.entriesAt(t.view.shown, changed)
+	for name, entry := range old {
+		if dir := filepath.Join(t.Root, name); entry.Kind == Submodule && !behindNonDirectory(t.Root, name) {
+			err = errors.Join(err, forceRemove(dir), os.MkdirAll(dir, 0o777))
+		}
+	}
+	return err
 }
 
 func (t *Tree) restore(commit string) (err error) {
@@ -126,7 +141,10 @@ func (t *Tree) restore(commit string) (err error) {
 	// hides other strays until it is gone itself.
 	removed := map[string]bool{}
 	for again := true; again; {
-		strays, _, err := t.search(true)
+		strays, changed, err := t.search(true)
+		if err == nil && len(changed) > 0 {
+			err = t.emptySubmodules(changed)
+		}
 		if err != nil {
 			return err
 		}
