@@ -63,7 +63,9 @@ func (t *Tree) gitWith(index string, stdin []byte, args ...string) ([]byte, erro
 }
 
 func (t *Tree) call(index string, stdin []byte) call {
-	return call{dir: t.Root, stdin: stdin, env: []string{
+	// Whatever the user's checkout needs, here no edit may hide behind its old size and time.
+	config := []string{"core.trustctime=true", "core.checkStat=default"}
+	return call{dir: t.Root, stdin: stdin, config: config, env: []string{
 		"GIT_DIR=" + t.repo.GitDir, "GIT_WORK_TREE=" + t.Root, "GIT_INDEX_FILE=" + index,
 		"GIT_LFS_SKIP_SMUDGE=1",
 	}}
@@ -76,7 +78,7 @@ func (t *Tree) search(remember bool) (added, changed []string, err error) {
 	if remember {
 		c.env = append(c.env, "GIT_OPTIONAL_LOCKS=1")
 	}
-	c.config = []string{"core.untrackedCache=true", "status.showUntrackedFiles=all"}
+	c.config = append(c.config, "core.untrackedCache=true", "status.showUntrackedFiles=all")
 	out, err := t.repo.run(c, "status", "--porcelain=v1", "-z", "--no-branch", "--no-renames", "--ignore-submodules=dirty")
 	added, changed = readUnstaged(out)
 	return added, changed, err

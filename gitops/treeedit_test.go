@@ -148,6 +148,26 @@ func TestWhatADraftAddedInTheSecondOfAResetIsForgotten(t *testing.T) {
 	})
 }
 
+func TestAnEditThatKeepsSizeAndTimeIsFoundWhateverTheUserTrusts(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "1"})
+	c.git("config", "core.trustctime", "false")
+	c.git("config", "core.checkStat", "minimal")
+	file := filepath.Join(c.tree.Root, "a")
+	check(t, c.tree.Reset(c.head()))
+	time.Sleep(1020 * time.Millisecond) // git doubts a file that is as young as its index
+	check(t, c.tree.Reset(c.head()))
+	was, err := os.Stat(file)
+	check(t, err)
+	check(t, os.WriteFile(file, []byte("2"), 0o666))
+	check(t, os.Chtimes(file, time.Time{}, was.ModTime()))
+	commit, err := c.tree.Commit(c.head(), "draft\n")
+	check(t, err)
+	same(t, "changes", c.changed(c.head(), commit), "a")
+	check(t, c.tree.Reset(c.head()))
+	same(t, "after a reset", read(t, file), "1")
+}
+
 func TestWhatGitDidInsideATreeIsForgotten(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "1"})
@@ -157,6 +177,12 @@ func TestWhatGitDidInsideATreeIsForgotten(t *testing.T) {
 		gitIn(t, c.tree.Root, strings.Fields(command)...)
 		c.draft(c.head(), nil)
 		same(t, "after "+command, listing(t, c.tree.Root+"/.git"), fresh)
+	}
+	for range 5 { // sooner than a file's times advance
+		put(t, c.tree.Root, files{".git/refs/mine": ""})
+		check(t, c.tree.disguise(c.tree.view.shown))
+		_, err := os.Stat(c.tree.Root + "/.git/refs/mine")
+		same(t, "a quick write is gone", os.IsNotExist(err), true)
 	}
 }
 

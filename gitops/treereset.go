@@ -133,7 +133,7 @@ func (t *Tree) restore(commit string) (err error) {
 	// In a newer index, git would trust what it had noted of a directory in the very second
 	// in which a draft added to that.
 	forget := t.call(t.index, nil)
-	forget.config = []string{"core.untrackedCache=false"}
+	forget.config = append(forget.config, "core.untrackedCache=false")
 	if _, err := t.repo.run(forget, "read-tree", "--reset", "-u", t.view.shown); err != nil {
 		return err
 	}
@@ -162,9 +162,9 @@ func (t *Tree) restore(commit string) (err error) {
 // disguise gives the tree a .git that is as new, and borrows the user's objects read-only.
 func (t *Tree) disguise(commit string) error {
 	gitDir := filepath.Join(t.Root, ".git")
+	parts := []string{".", "HEAD", "config", "shallow", "refs", "objects", "objects/info", "objects/info/alternates"}
 	state := func() string {
-		return fmt.Sprintln(commit, t.Hidden == nil) + version(t.home, "index") + version(t.repo.CommonDir, "shallow") +
-			version(gitDir, ".", "HEAD", "config", "shallow", "refs", "objects", "objects/info", "objects/info/alternates")
+		return fmt.Sprintln(commit, t.Hidden == nil) + version(t.home, "index") + version(t.repo.CommonDir, "shallow") + version(gitDir, parts...)
 	}
 	if t.disguised == state() {
 		return nil
@@ -189,6 +189,9 @@ func (t *Tree) disguise(commit string) error {
 	// Git replaces an index by rename, so the two names part at the first write.
 	// Where links fail, git inside the tree merely starts with an empty index.
 	_ = os.Link(t.index, filepath.Join(gitDir, "index"))
+	for _, part := range parts { // so that a write shows even within this tick of the clock
+		_ = os.Chtimes(filepath.Join(gitDir, part), time.Time{}, time.Now().Add(-time.Minute))
+	}
 	if err == nil {
 		t.disguised = state()
 	}
