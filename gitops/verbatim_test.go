@@ -25,3 +25,18 @@ func TestAConversionCountsFromWhenItIsSet(t *testing.T) {
 		})
 	}
 }
+
+// An included file is watched no more than the global one.
+func TestAConversionThatGoesUnnoticedLosesNothing(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"f": "1\n"})
+	c.git("config", "include.path", "included")
+	c.roundTrip(files{"f": "2\n"}, func() {})
+	put(t, c.GitDir, files{"included": "[core]\nautocrlf = true\n"})
+	c.roundTrip(files{"f": "3\r\n"}, func() { same(t, "the draft", c.git("cat-file", "-s", "HEAD:f"), "2") })
+
+	a, b := c.head(), c.draft(c.head(), files{"f": "4\n"})
+	put(t, c.Root, files{"f": "mine\r\n"})
+	plan, blocked := c.plan(a, b)
+	same(t, "the user's edit", blocked+" "+c.apply(plan)+" "+read(t, c.abs("f")), "f f mine\r\n")
+}
