@@ -192,7 +192,10 @@ func (f *follower) finish(note string) (loop.Exit, error) {
 	result := f.log.exit
 	exit := loop.Exit{
 		Code: result.Code, TimedOut: result.TimedOut, Wall: seconds(result.Wall), CPU: seconds(result.CPU), PeakMemory: result.PeakMemory,
-		Site: loop.Site{Place: f.progress.Place, Hardware: f.log.site.Hardware, Held: seconds(result.Held), Sizes: result.Sizes, Changed: result.Changed, Touched: result.Touched},
+		Site: loop.Site{
+			Place: f.progress.Place, Hardware: f.log.site.Hardware, Held: seconds(result.Held), InSetup: result.InSetup,
+			Sizes: result.Sizes, Changed: result.Changed, Touched: result.Touched,
+		},
 	}
 	return exit, errors.Join(f.log.note(result.Note), f.log.note(note), f.log.fetchArtifacts())
 }

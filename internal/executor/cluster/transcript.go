@@ -38,6 +38,7 @@ type frame struct {
 type result struct {
 	Code             int
 	TimedOut         bool `json:"timed_out"`
+	InSetup          bool `json:"in_setup"`
 	Wall, CPU, Held  float64
 	PeakMemory       int64 `json:"peak_memory"`
 	Sizes            map[string]int64

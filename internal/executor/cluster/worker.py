@@ -371,7 +371,7 @@ class Job:
         if result["code"] == 0:
             return None
         self.frames.send_data(bytes(output), stream="stderr")
-        return {"code": result["code"], "note": result["note"] or "setup exited {}".format(result["code"])}
+        return {"code": result["code"], "in_setup": True, "note": result["note"]}
 
     def measure(self) -> Dict[str, Any]:
         before = artifacts(self.order["artifacts"])

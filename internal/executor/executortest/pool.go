@@ -188,7 +188,7 @@ func (s suite) failedSetup(t *testing.T) {
 		job := s.job("echo started")
 		job.Stderr = &stderr
 		out, exit := s.run(t, job)
-		if out += stderr.String(); exit.Code != 4 || !strings.Contains(out, "no such package") || strings.Contains(out, "started") {
+		if out += stderr.String(); exit.Code != 4 || !exit.InSetup || !strings.HasSuffix(out, "no such package\n") || strings.Contains(out, "started") {
 			t.Errorf("got %+v and %q", exit, out)
 		}
 	}

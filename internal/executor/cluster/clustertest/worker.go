@@ -144,7 +144,7 @@ func (w *worker) run(ctx context.Context, ready func()) (frame, error) {
 		result, err := proc.Run(ctx, proc.Command{Shell: w.Setup, Env: env, Stdout: &output, Stderr: &output})
 		if err != nil || result.Code != 0 {
 			_, unsent := channel{w, "stream", "stderr"}.Write(output.Bytes())
-			return frame{"code": result.Code}, errors.Join(err, unsent)
+			return frame{"code": result.Code, "in_setup": true}, errors.Join(err, unsent)
 		}
 	}
 	ready()
