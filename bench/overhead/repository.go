@@ -40,12 +40,12 @@ func (r *repository) call(name string, args ...string) error {
 }
 
 // newRepository has 25 files in a folder. A tenth of them are in the target, and a fifth off limits.
-func newRepository(parent, binary string, files int, env ...string) (*repository, error) {
+func newRepository(parent, binary string, files int) (*repository, error) {
 	home, err := os.MkdirTemp(parent, "")
 	if err != nil {
 		return nil, err
 	}
-	r := &repository{home: home, binary: binary, env: env}
+	r := &repository{home: home, binary: binary}
 	own, _ := fs.Sub(project, "project") // it is there
 	if err := os.CopyFS(r.dir(), own); err != nil {
 		return nil, err
