@@ -19,14 +19,15 @@ test:
 test-real:
 	go test -tags real -count=1 -timeout 120m -v -run '$(PART)' ./internal/realtest/...
 
-# Runs each fuzz target for FUZZTIME. PART=regexp picks targets.
+# Runs each fuzz target for FUZZTIME. PART=regexp picks targets. Shrinking is cut
+# short, or Go would spend nearly all the time on that for each input with new coverage.
 FUZZTIME ?= 1m
 fuzz:
 	@failed=0; for package in $$(go list ./...); do \
 		names=$$(go test -list '$(or $(PART),.)' $$package) || failed=1; \
 		for target in $$(echo "$$names" | grep ^Fuzz); do \
 			echo "$$package $$target"; \
-			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || failed=1; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x $$package || failed=1; \
 		done; \
 	done; exit $$failed
 
