@@ -22,8 +22,23 @@ func addCompletion(root *cobra.Command, dir *string) {
 		command, _, _ := root.Find(path)
 		command.Example = "  " + example
 	}
+	refuseUnknownWords(root)
 	_ = root.MarkPersistentFlagDirname("directory") // it is declared
 	offerValues(root, dir)
+}
+
+// refuseUnknownWords makes bad usage of what Cobra's own commands answer with their help.
+func refuseUnknownWords(root *cobra.Command) {
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, args []string) error {
+		topic, rest, err := root.Find(args)
+		if err != nil {
+			return err
+		}
+		return cobra.NoArgs(topic, rest)
+	}
 }
 
 func offerValues(command *cobra.Command, dir *string) {

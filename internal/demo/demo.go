@@ -12,6 +12,7 @@ import (
 
 	"autoresearch/examples"
 	"autoresearch/internal/proc"
+	"autoresearch/internal/study"
 )
 
 // Create writes the demo into dir, which must be empty or absent, and makes it a
@@ -29,9 +30,9 @@ func Create(dir string) error {
 	}
 	switch entries, err := os.ReadDir(dir); {
 	case len(entries) > 0:
-		return fmt.Errorf("%s is not empty; give the demo a new or empty directory", dir)
+		return study.Refuse("%s is not empty; give the demo a new or empty directory", dir)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%w; give the demo a new or empty directory", err)
+		return study.Refuse("%v; give the demo a new or empty directory", err)
 	}
 
 	if err := write(dir); err != nil {

@@ -1,12 +1,15 @@
 package demo
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"autoresearch/internal/study"
 )
 
 func run(t *testing.T, dir, name string, args ...string) string {
@@ -70,9 +73,11 @@ func TestWithoutGoTheModelIsInAwk(t *testing.T) {
 func TestRefusesADirectoryInUse(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "notes"), "mine")
-	err := Create(dir)
-	if entries, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), "not empty") || len(entries) != 1 {
-		t.Errorf("error %v, and it holds %v", err, entries)
+	for name, cause := range map[string]string{".": "not empty", "notes": "not a directory"} {
+		refusal, is := errors.AsType[*study.ConfigError](Create(filepath.Join(dir, name)))
+		if entries, _ := os.ReadDir(dir); !is || !strings.Contains(refusal.Message, cause) || len(entries) != 1 {
+			t.Errorf("%s: the refusal is %v, and the directory holds %v", name, refusal, entries)
+		}
 	}
 }
 
