@@ -54,19 +54,11 @@ func readHistory(repo *gitops.Repo, state *study.State) (*history, error) {
 	if err != nil || len(all) == 0 {
 		return &history{base: state.Tip, weave: weave.New(nil)}, err
 	}
-	h := &history{base: all[0].from}
+	h, bests := &history{base: all[0].from}, map[int]best{}
 	for _, s := range all {
 		if s.row != nil {
 			h.keeps = append(h.keeps, s.row.Iter)
-		}
-		// A keep that went back to an earlier best stands in for those that it undid.
-		for s.row != nil && len(h.steps) > 0 {
-			last, back := h.steps[len(h.steps)-1], state.WentBackTo(*s.row)
-			if back == 0 || last.row == nil || last.row.Iter <= back {
-				break
-			}
-			s.from, h.steps = last.from, h.steps[:len(h.steps)-1]
-			s.subject, _, _ = strings.Cut(s.subject, study.UndoNote)
+			h.goBack(&s, state.WentBackTo(*s.row), bests)
 		}
 		if s.changes, err = codeChanges(repo, state, s.from, s.commit); err != nil {
 			return nil, err
@@ -74,8 +66,35 @@ func readHistory(repo *gitops.Repo, state *study.State) (*history, error) {
 		if len(s.changes) > 0 {
 			h.steps = append(h.steps, s)
 		}
+		if s.row != nil {
+			bests[s.row.Iter] = best{s.commit, slices.Clip(h.steps)}
+		} else if len(s.changes) > 0 {
+			clear(bests) // they lack this step, which must stay
+		}
 	}
 	return h, h.load(repo)
+}
+
+// best is the branch as a keep left it.
+type best struct {
+	commit string
+	steps  []step
+}
+
+// goBack has a keep that started from the best of an earlier iteration follow that one's
+// steps. It undoes those since, and brings back any that had been undone.
+func (h *history) goBack(s *step, iter int, bests map[int]best) {
+	if iter == 0 {
+		return
+	}
+	subject, _, _ := strings.Cut(s.subject, study.UndoNote)
+	if earlier, known := bests[iter]; known {
+		s.from, s.subject, h.steps = earlier.commit, subject, earlier.steps
+		return
+	}
+	for n := len(h.steps) - 1; n >= 0 && h.steps[n].row != nil && h.steps[n].row.Iter > iter; n-- {
+		s.from, s.subject, h.steps = h.steps[n].from, subject, slices.Clip(h.steps[:n])
+	}
 }
 
 func codeChanges(repo *gitops.Repo, state *study.State, from, to string) ([]gitops.Change, error) {

@@ -101,6 +101,19 @@ func TestAKeepThatWentBack(t *testing.T) {
 	b.expectLog("first\nanew")
 }
 
+func TestAKeepThatWentBackToAnUndoneOneRestoresIt(t *testing.T) {
+	b := newBranch(t)
+	b.keep("first", 0, "b", "1\n")
+	b.keep("second", 0, "c", "1\n")
+	b.keep("third"+study.UndoNote+"2", 2, "c", "", "d", "1\n")
+	b.keep("fourth"+study.UndoNote+"3", 3, "c", "1\n", "d", "", "e", "1\n")
+	b.keep("fifth"+study.UndoNote+"4", 4, "c", "", "d", "1\n", "e", "", "f", "1\n")
+	if f := b.finalize(); fmt.Sprint(f.result.Undone) != "[3 5]" {
+		t.Errorf("undone: %v", f.result.Undone)
+	}
+	b.expectLog("first\nthird\nfifth")
+}
+
 func TestAMergeIsCarriedOver(t *testing.T) {
 	b := newBranch(t)
 	b.keep("first", 0, "a", "2\n")
