@@ -19,7 +19,11 @@ func (h *history) pick(iters []int, state *study.State) (*weave.Weave, error) {
 	for _, iter := range iters {
 		at := slices.IndexFunc(h.steps, func(s step) bool { return s.row != nil && s.row.Iter == iter })
 		if at < 0 {
-			return nil, study.Refuse("%s; pick among %s", whyNotPicked(iter, state), h.iters(picked.all()))
+			advice := "there is no keep to pick"
+			if all := h.iters(picked.all()); all != "" {
+				advice = "pick among " + all
+			}
+			return nil, study.Refuse("%s; %s", whyNotPicked(iter, state), advice)
 		}
 		picked[at] = true
 	}
