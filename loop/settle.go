@@ -118,7 +118,9 @@ func (s *session) row(e *study.Experiment, status Status, verdict metrics.Verdic
 		row.Against, row.Effect, row.Interval = &effect.Base, &effect.Change, &[2]float64{effect.Low, effect.High}
 		row.OtherEffects = map[string]metrics.Effect{}
 		for other, effect := range verdict.Effects {
-			row.OtherEffects[other] = study.Tidy(effect)
+			if row.OtherEffects[other] = study.Tidy(effect); other == metrics.ScoreName {
+				row.OtherEffects[other] = study.TidyScore(effect)
+			}
 		}
 		delete(row.OtherEffects, name)
 	}

@@ -24,9 +24,9 @@ type Cost struct {
 }
 
 func (f *finalizer) cost() Cost {
-	cost := Cost{SecondsPerRun: study.Level(secondsPerRun(f.state)), DollarsPerRun: f.bench.lab.RunCost}
+	cost := Cost{SecondsPerRun: study.Level(secondsPerRun(f.state)), DollarsPerRun: study.Level(f.bench.lab.RunCost)}
 	if left := f.bench.lab.DollarsLeft; !math.IsInf(left, 1) {
-		cost.DollarsLeft = new(max(0, left))
+		cost.DollarsLeft = new(study.Level(max(0, left)))
 	}
 	tried := len(f.withReason(reasonUnmeasured))
 	comparison, results, alone := 2*f.bench.pairs, 1, 0

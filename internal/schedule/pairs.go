@@ -86,7 +86,7 @@ func (p *Pairs) Finding() study.Finding {
 func (p *Pairs) Judged(rule metrics.Rule, baseline metrics.Values) (finding study.Finding, isReal bool) {
 	finding = p.Finding()
 	if rule.Mode == metrics.Weighted {
-		finding.Effects[metrics.ScoreName] = p.effect(func(run metrics.Values) float64 { return rule.Score(baseline, run) })
+		finding.Effects[metrics.ScoreName] = study.TidyScore(p.effect(func(run metrics.Values) float64 { return rule.Score(baseline, run) }))
 	}
 	return finding, slices.ContainsFunc(Goals(rule), func(goal metrics.Metric) bool {
 		return AsGain(finding.Effects[goal.Name], goal.Direction).Low > 0

@@ -32,6 +32,12 @@ func Tidy(e metrics.Effect) metrics.Effect {
 	return tidy
 }
 
+// TidyScore is [Tidy] for the weighted score, whose base is never measured.
+func TidyScore(e metrics.Effect) metrics.Effect {
+	e.Base = Level(e.Base)
+	return Tidy(e)
+}
+
 // changeFrom drops the digits of a change that lie below the last of its base.
 func changeFrom(base, change float64) float64 {
 	change = max(-math.MaxFloat64/2, min(change, math.MaxFloat64/2))

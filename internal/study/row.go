@@ -139,7 +139,7 @@ func SaysNothing(r Row) bool {
 func (r Row) Estimate() (metrics.Effect, bool) {
 	value, measured := r.Value()
 	if r.Against == nil || r.Effect == nil || r.Interval == nil {
-		exact := metrics.Effect{Base: value - r.Delta, Change: r.Delta, Low: r.Delta, High: r.Delta}
+		exact := metrics.Effect{Base: Level(value - r.Delta), Change: r.Delta, Low: r.Delta, High: r.Delta}
 		return exact, measured && r.Reason != ReasonBaseline
 	}
 	return metrics.Effect{Base: *r.Against, Change: *r.Effect, Low: r.Interval[0], High: r.Interval[1]}, true

@@ -79,7 +79,7 @@ func StatusOf(s study.Snapshot) Status {
 	}
 	if s.Phase == study.Running || s.Phase == study.Waiting {
 		status.PID, status.Step, status.Halting, status.ConfigError = s.PID, Step(s.State), s.Halting, s.Refused
-		status.Seconds += s.Now.Sub(s.Time).Round(time.Millisecond).Seconds()
+		status.Seconds = study.Level(s.Seconds + s.Now.Sub(s.Time).Round(time.Millisecond).Seconds())
 		status.ExpectedEnd = s.ExpectedEnd(s.Now).UTC()
 	}
 	if s.Void != nil && !seal.OnlyTouched(s.Void.Changes) {

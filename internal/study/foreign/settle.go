@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -169,7 +168,7 @@ func (s *segment) judge(tested bool) int {
 		case value == 0 && row.Status == study.Discard && !tested && s.metric.Direction.Gain(valueOf(held), 0) > 0:
 			row.Primary, row.Secondary = nil, metrics.Values{} // a true 0 would have been kept
 		default:
-			row.Delta = max(-math.MaxFloat64, min(value-valueOf(held), math.MaxFloat64))
+			row.Delta = study.Difference(value, valueOf(held))
 			if row.Status != study.Keep {
 				continue
 			}
