@@ -65,7 +65,7 @@ func entries(s *study.State, c censor, untested bool) []Entry {
 			best = e.Value
 		}
 		if e.Best = best; best != nil && isFinite(mark.Noise) {
-			e.Noise = mark.Noise
+			e.Noise = study.Level(mark.Noise)
 		}
 		for _, flag := range row.Flags {
 			e.Flags = append(e.Flags, study.Flag{Kind: c.line(flag.Kind, nameText), Detail: c.line(flag.Detail, longText)})
@@ -91,11 +91,8 @@ func (e Entry) gain(direction metrics.Direction) float64 {
 	if e.Effect == nil {
 		return 0
 	}
-	return direction.Gain(0, share(e.Effect.Base, e.Effect.Change))
+	return direction.Gain(0, view.Share(e.Effect.Base, e.Effect.Change))
 }
-
-// share is a change over its base, or as it is if that is zero.
-func share(base, change float64) float64 { return change / cmp.Or(math.Abs(base), 1) }
 
 // Keep is a change that was kept.
 type Keep struct {
@@ -151,7 +148,7 @@ func setbacks(s *study.State) (nearMisses, deadEnds []int) {
 	}
 	gain := func(row *study.Row) float64 {
 		effect, _ := row.Estimate()
-		return share(effect.Base, row.Gain(direction))
+		return view.Share(effect.Base, row.Gain(direction))
 	}
 	rank := func(row *study.Row) int {
 		return 2*bit(s.Memory.Lessons[row.Iter] != "") + bit(row.Status == study.ChecksFailed || gain(row) > 0)

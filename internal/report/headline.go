@@ -37,7 +37,7 @@ type Headline struct {
 	Next string `json:"next,omitempty"`
 }
 
-func (r Report) headline() Headline {
+func (r Report) headline(s *study.State) Headline {
 	h := Headline{Metric: r.Metric.Name}
 	switch {
 	case r.Best == nil || r.Baseline == nil:
@@ -55,7 +55,7 @@ func (r Report) headline() Headline {
 	case r.Audit != nil && r.Audit.Failure == "":
 		h = r.audited()
 	default:
-		h = r.unaudited()
+		h = r.unaudited(s.Levels())
 	}
 	if r.Audit != nil && r.Audit.Holdout != nil {
 		h.Holdout = r.holdout(*r.Audit.Holdout, h.Metric)
@@ -101,10 +101,10 @@ func (r Report) audited() Headline {
 	return h
 }
 
-func (r Report) unaudited() Headline {
+func (r Report) unaudited(from, to float64) Headline {
 	h := Headline{Kind: unaudited, Metric: r.Metric.Name, Next: "autoresearch audit"}
-	if change := r.Best.Value - r.Baseline.Value; isFinite(change) {
-		h.Effect = &metrics.Effect{Base: r.Baseline.Value, Change: change, Low: change, High: change}
+	if change := to - from; isFinite(change) {
+		h.Effect = new(study.Tidy(metrics.Effect{Base: from, Change: change, Low: change, High: change}))
 	}
 	const doubt = " This figure comes from the runs that chose the keeps, so on a noisy metric it is likely to be too good."
 	switch stale := r.StaleAudit; {
@@ -124,13 +124,26 @@ func (r Report) unaudited() Headline {
 	return h
 }
 
+// heldOut is the metric by which the holdout is told: the headline's, or else the primary
+// one. A holdout has no weighted score.
+func (r Report) heldOut(lead string) string {
+	if _, has := r.Audit.Holdout.Effects[lead]; has {
+		return lead
+	}
+	return r.Metric.Name
+}
+
 func (r Report) holdout(f study.Finding, lead string) string {
-	effect, same := f.Effects[lead]
+	name := r.heldOut(lead)
+	effect, same := f.Effects[name]
 	found := change(effect)
+	if name != lead {
+		found = name + " " + found
+	}
 	if effect.Low != effect.High {
 		found += " (95% interval " + interval(effect) + ")"
 	}
-	switch tone := r.tone(lead, effect); {
+	switch tone := r.tone(name, effect); {
 	case f.Failure != "":
 		return "The holdout failed; " + f.Failure + "."
 	case !same:
@@ -162,16 +175,15 @@ func (r Report) tone(name string, e metrics.Effect) string {
 	return neutral
 }
 
-// ordered names the first few effects: the weighted score, the primary metric, those
+// ordered names the effects: the weighted score, the primary metric, those
 // with a direction, then the others.
 func (r Report) ordered(effects map[string]metrics.Effect) []string {
-	const most = 6
 	rank := func(name string) int {
 		return 4*bit(name == metrics.ScoreName) + 2*bit(name == r.Metric.Name) + bit(r.direction(name) != "")
 	}
 	names := slices.Sorted(maps.Keys(effects))
 	slices.SortStableFunc(names, func(a, b string) int { return rank(b) - rank(a) })
-	return names[:min(most, len(names))]
+	return names
 }
 
 // Measure is one effect that the audit found.
@@ -181,10 +193,11 @@ type Measure struct {
 	metrics.Effect
 }
 
-// Measures lists what the audit found, then what the holdout did.
+// Measures lists the first few effects that the audit found, then those of the holdout.
 func (r Report) Measures() (all []Measure) {
+	const most = 6
 	add := func(part string, f study.Finding) {
-		for _, name := range r.ordered(f.Effects) {
+		for _, name := range r.ordered(f.Effects)[:min(most, len(f.Effects))] {
 			all = append(all, Measure{part, name, r.tone(name, f.Effects[name]), f.Effects[name]})
 		}
 	}

@@ -241,10 +241,11 @@ func (p page) Cards() (cards [2][]keepCard) {
 // Unlisted is how many keeps have no card.
 func (p page) Unlisted() int { return max(0, len(p.Keeps)-listedKeeps) }
 
-// HoldoutTone is that of the headline's metric in the holdout.
+// HoldoutTone is that of the headline's sentence on the holdout.
 func (p page) HoldoutTone() string {
-	effect, same := p.Audit.Holdout.Effects[p.Headline.Metric]
-	if p.Audit.Holdout.Failure != "" || same && p.tone(p.Headline.Metric, effect) != good {
+	name := p.heldOut(p.Headline.Metric)
+	effect, same := p.Audit.Holdout.Effects[name]
+	if p.Audit.Holdout.Failure != "" || same && p.tone(name, effect) != good {
 		return bad
 	}
 	return neutral

@@ -133,7 +133,7 @@ func (r Report) Costs() (facts []Fact) {
 	if cost.HarnessSeconds > 0 {
 		facts = append(facts, Fact{Name: "Harness and checks", Value: study.FormatSeconds(cost.HarnessSeconds)})
 		if cost.Runs > 0 {
-			facts[len(facts)-1].Note = plural(cost.Runs, "run")
+			facts[len(facts)-1].Note = "the rows' own " + plural(cost.Runs, "run")
 		}
 	}
 	if tokens := cost.InputTokens + cost.OutputTokens; tokens > 0 {

@@ -83,8 +83,8 @@ func build(r Report, s *study.State, skill *Skill, d *differ) (*Report, error) {
 	if r.Audit = c.audit(s.Audit()); r.Audit == nil {
 		r.StaleAudit = c.audit(s.LastAudit())
 	}
-	r.Earlier, r.Cases = r.earlier(), casesOf(s, skill, c)
-	r.Headline = r.headline()
+	r.Earlier, r.Cases = r.earlier(s), casesOf(s, skill, c)
+	r.Headline = r.headline(s)
 	r.NearMisses, r.DeadEnds = setbacks(s)
 	r.Insights, r.Warnings = c.lines(s.Memory.Insights), c.lines(r.Warnings)
 	if err := r.gatherKeeps(s, d); err != nil {
@@ -98,7 +98,7 @@ func (r Report) Row(iter int) Entry { return r.Rows[iter-1] }
 
 func (r *Report) count(s *study.State) {
 	r.Counts = map[study.Status]int{study.Keep: 0, study.Discard: 0, study.Crash: 0, study.ChecksFailed: 0}
-	r.Experiments, r.Cost, r.Flagged = s.Counts.Total(), Cost{Seconds: s.Seconds, Usage: s.Usage}, []int{}
+	r.Experiments, r.Cost, r.Flagged = s.Counts.Total(), Cost{Seconds: study.Level(s.Seconds), Usage: s.Usage}, []int{}
 	for i, row := range r.Rows {
 		if !row.isBaseline() && row.Reason != study.ReasonEnvironment {
 			r.Counts[row.Status]++

@@ -94,19 +94,26 @@ func TestHeadlineClaimsOnlyWhatWasMeasured(t *testing.T) {
 	f.add(study.Row{Status: study.Keep}, 100, "parse.go", "b\n")
 	held := finding(effect(200, -60, 10))
 	weighted := study.Finding{Pairs: 10, Effects: map[string]metrics.Effect{"ms": effect(200, -60, 10), metrics.ScoreName: effect(1, 0.01, 0.05)}}
+	many := finding(effect(200, -60, 10))
+	for i := range 8 {
+		name := fmt.Sprint("m", i)
+		f.plan.Secondary, many.Effects[name] = append(f.plan.Secondary, metrics.Metric{Name: name, Direction: metrics.Lower}), effect(10, 2, 0)
+	}
 	for name, c := range map[string]struct {
 		audit      *study.Audit
 		kind, says string
 	}{
-		"none":           {nil, unaudited, "Not audited: ms 200 → 100 (-50.0%)"},
-		"held":           {&study.Audit{Best: 3, Real: true, Finding: held}, audited, "Audited: ms 200 → 140 (-30.0%, 95%: -35.0% to -25.0%)"},
-		"noise":          {&study.Audit{Best: 3, Finding: finding(effect(200, -5, 10))}, noGain, "Nothing beat the noise"},
-		"worse":          {&study.Audit{Best: 3, Finding: finding(effect(200, 30, 10))}, noGain, "worse than the baseline"},
-		"weighted":       {&study.Audit{Best: 3, Finding: weighted}, noGain, "no gain: " + metrics.ScoreName},
-		"failed":         {&study.Audit{Best: 3, Finding: study.Finding{Failure: "the harness exited 3"}}, auditFailed, "exited 3"},
-		"stale":          {&study.Audit{Best: 2, Real: true, Finding: held}, staleAudit, "it compared iterations 1 and 2"},
-		"flat holdout":   {&study.Audit{Best: 3, Real: true, Finding: held, Holdout: new(finding(effect(90, -1, 4)))}, audited, "The holdout shows no gain"},
-		"losing holdout": {&study.Audit{Best: 3, Real: true, Finding: held, Holdout: new(finding(effect(90, 9, 4)))}, audited, "The holdout got worse: +10.0%"},
+		"none":             {nil, unaudited, "Not audited: ms 200 → 100 (-50.0%)"},
+		"held":             {&study.Audit{Best: 3, Real: true, Finding: held}, audited, "Audited: ms 200 → 140 (-30.0%, 95%: -35.0% to -25.0%)"},
+		"noise":            {&study.Audit{Best: 3, Finding: finding(effect(200, -5, 10))}, noGain, "Nothing beat the noise"},
+		"worse":            {&study.Audit{Best: 3, Finding: finding(effect(200, 30, 10))}, noGain, "worse than the baseline"},
+		"weighted":         {&study.Audit{Best: 3, Finding: weighted}, noGain, "no gain: " + metrics.ScoreName},
+		"failed":           {&study.Audit{Best: 3, Finding: study.Finding{Failure: "the harness exited 3"}}, auditFailed, "exited 3"},
+		"stale":            {&study.Audit{Best: 2, Real: true, Finding: held}, staleAudit, "it compared iterations 1 and 2"},
+		"flat holdout":     {&study.Audit{Best: 3, Real: true, Finding: held, Holdout: new(finding(effect(90, -1, 4)))}, audited, "The holdout shows no gain"},
+		"weighted holdout": {&study.Audit{Best: 3, Finding: weighted, Holdout: new(finding(effect(90, 9, 4)))}, noGain, "The holdout got worse: ms +10.0%"},
+		"many metrics":     {&study.Audit{Best: 3, Real: true, Finding: many}, audited, "There is a loss in m7: +20.0%"},
+		"losing holdout":   {&study.Audit{Best: 3, Real: true, Finding: held, Holdout: new(finding(effect(90, 9, 4)))}, audited, "The holdout got worse: +10.0%"},
 	} {
 		if c.audit != nil {
 			c.audit.Baseline = 1
@@ -118,6 +125,26 @@ func TestHeadlineClaimsOnlyWhatWasMeasured(t *testing.T) {
 		if advised := strings.Contains(all["txt"], "finalize"); advised != (c.kind == audited) {
 			t.Errorf("%s: finalize is advised: %t", name, advised)
 		}
+	}
+}
+
+func TestAFasterMachineIsNoGain(t *testing.T) {
+	f := newFixture(t)
+	f.add(study.Row{Status: study.Keep, Hardware: "fast"}, 90, "parse.go", "a\n")
+	f.rows[1].Against, f.rows[1].Effect = new(100.0), new(-10.0)
+	if r, _ := forms(t, f.source()); r.Result() != "ms 200 → 180 (-10.0%)" {
+		t.Errorf("the result is %s", r.Result())
+	}
+	f.add(study.Row{Status: study.Keep, Reason: study.ReasonBaseline, Segment: 1}, 180, "parse.go", "b\n")
+	if r, _ := forms(t, f.source()); r.Before() != "" {
+		t.Errorf("it says: %s", r.Before())
+	}
+}
+
+func TestTheJSONHasNoDust(t *testing.T) {
+	_, all := forms(t, logOf(t, "commit\tms\tstatus\tdescription\naaaaaaa\t0.6\tkeep\tbaseline\nbbbbbbb\t0.4\tkeep\tone\nccccccc\t0.3\tkeep\ttwo\nddddddd\t0.7\tdiscard\tthree\n"))
+	if dust := regexp.MustCompile(`.*\d{12}`).FindAllString(all["json"], -1); dust != nil {
+		t.Errorf("it has %q", dust)
 	}
 }
 

@@ -23,7 +23,8 @@ func (r Report) segments() (all [][]Entry) {
 	return all
 }
 
-func (r Report) earlier() []Segment {
+// earlier leaves out a segment whose two values are from different hardware.
+func (r Report) earlier(s *study.State) []Segment {
 	found := []Segment{}
 	for _, rows := range r.segments() {
 		var baseline, best *view.Point
@@ -34,7 +35,10 @@ func (r Report) earlier() []Segment {
 				best = e.point()
 			}
 		}
-		if baseline != nil && best != nil && (r.Baseline == nil || best.Iter < r.Baseline.Iter) {
+		if baseline == nil || best == nil || s.Rows[baseline.Iter-1].Hardware != s.Rows[best.Iter-1].Hardware {
+			continue
+		}
+		if r.Baseline == nil || best.Iter < r.Baseline.Iter {
 			found = append(found, Segment{*baseline, *best})
 		}
 	}

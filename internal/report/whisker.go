@@ -1,6 +1,10 @@
 package report
 
-import "slices"
+import (
+	"slices"
+
+	"autoresearch/internal/view"
+)
 
 // whisker is an effect on an axis that all effects of the audit share.
 type whisker struct {
@@ -19,12 +23,12 @@ func (r Report) whiskers() (all []whisker) {
 	}
 	anchors := []float64{0}
 	for _, m := range measures {
-		anchors = append(anchors, share(m.Base, m.Low), share(m.Base, m.High))
+		anchors = append(anchors, view.Share(m.Base, m.Low), view.Share(m.Base, m.High))
 	}
 	s := scaleOf(anchors, nil)
 	for _, m := range measures {
 		at := func(change float64) float64 {
-			position, _ := s.at(share(m.Base, change))
+			position, _ := s.at(view.Share(m.Base, change))
 			return position
 		}
 		all = append(all, whisker{m, at(0), at(m.Change), at(m.Low), at(m.High)})

@@ -148,8 +148,14 @@ func (s *State) WentBackTo(row Row) int {
 
 // Change is the best's change from the baseline, as text.
 func (s *State) Change() string {
-	from, _ := s.Segment()[0].Value()
-	to, _ := s.Best().Value()
+	from, to := s.Levels()
+	return FormatChange(from, to-from)
+}
+
+// Levels are the values of the baseline and the best, both for the baseline's hardware.
+func (s *State) Levels() (from, to float64) {
+	from, _ = s.Segment()[0].Value()
+	to, _ = s.Best().Value()
 	if s.Best().Hardware != s.Segment()[0].Hardware { // the two values say nothing of each other
 		to = from
 		for _, row := range s.Standing(len(s.Rows)) {
@@ -157,5 +163,5 @@ func (s *State) Change() string {
 			to += effect.Change * cmp.Or(math.Abs(to), 1) / cmp.Or(math.Abs(effect.Base), 1)
 		}
 	}
-	return FormatChange(from, to-from)
+	return from, to
 }

@@ -34,7 +34,10 @@ func (p Printer) Summary(s study.Snapshot) {
 	p.printf("Budget used: %s\n", budgetUsed(s, s.Seconds))
 
 	keeps := s.Standing(len(s.Rows))
-	gain := func(row study.Row) float64 { return s.Plan.Primary.Direction.Gain(0, change(row)) }
+	gain := func(row study.Row) float64 {
+		effect, _ := row.Estimate()
+		return Share(effect.Base, row.Gain(s.Plan.Primary.Direction))
+	}
 	slices.SortStableFunc(keeps, func(a, b study.Row) int { return cmp.Compare(gain(b), gain(a)) })
 	p.printf("\nTop improvements:\n")
 	for i, row := range keeps[:min(topImprovements, len(keeps))] {
@@ -154,10 +157,9 @@ func (p Printer) worktree(s *study.State, gained bool) {
 	p.printf("To remove: git worktree remove --force %s && git branch %s %s\n", textfile.ShellWord(s.Worktree.Path), deletion, s.Branch())
 }
 
-func change(row study.Row) float64 {
-	effect, _ := row.Estimate()
-	return effect.Change
-}
+// Share is a change over its base, or as it is if that is zero. Keeps are ranked by it,
+// since it is what they show.
+func Share(base, change float64) float64 { return change / cmp.Or(math.Abs(base), 1) }
 
 // notable reports whether the last keep's gain is at least a tenth of the mean
 // change of a keep, and a thousandth of the metric.
@@ -167,15 +169,19 @@ func notable(s *study.State, mean float64) bool {
 	return gain > 0 && gain >= math.Abs(mean)/10 && gain >= math.Abs(effect.Base)/1000
 }
 
-// insights are the patterns that the rows show. keeps are by gain, largest first.
+// insights are the patterns that the rows show.
 func insights(s *study.State, keeps []study.Row) []string {
 	var found []string
-	var total float64
+	var total, most float64
+	var largest int
 	for _, row := range keeps {
-		total += change(row)
+		gain := row.Gain(s.Plan.Primary.Direction)
+		if total += gain; gain > most {
+			most, largest = gain, row.Iter
+		}
 	}
-	if len(keeps) > 1 && total != 0 {
-		found = append(found, fmt.Sprintf("Iteration %d gave %.0f%% of the gain.", keeps[0].Iter, 100*change(keeps[0])/total))
+	if len(keeps) > 1 && most > 0 && most <= total { // a keep may lose, for less code or another metric
+		found = append(found, fmt.Sprintf("Iteration %d gave %.0f%% of the gain.", largest, 100*most/total))
 	}
 	switch since := len(s.Rows) - s.Best().Iter; {
 	case since > 1:

@@ -156,6 +156,27 @@ func TestSummary(t *testing.T) {
 	}
 }
 
+func TestTheSummaryRanksByTheChangeThatItShows(t *testing.T) {
+	rows := history()[:3]
+	rows[1].Primary, rows[1].Delta = ms(100), -100
+	rows[2] = study.Row{Iter: 3, Status: study.Keep, Description: "Sort first", Primary: ms(25), Delta: -75}
+	s := snapshot(rows, study.Finished, "")
+	summaryHas(t, s, "  1. Sort first (-75.0%; iteration 3)")
+	summaryHas(t, s, "  - Iteration 2 gave 57% of the gain.")
+}
+
+// A keep may lose in the primary metric, for less code or for a gain in another.
+func TestALossIsNoShareOfTheGain(t *testing.T) {
+	for _, loss := range []float64{5, 30} {
+		rows := history()[:3]
+		rows[2] = study.Row{Iter: 3, Status: study.Keep, Primary: ms(190 + loss), Delta: loss}
+		var out strings.Builder
+		if (view.Printer{Out: &out}).Summary(snapshot(rows, study.Finished, "")); strings.Contains(out.String(), "of the gain") {
+			t.Errorf("after a gain of 10 and a loss of %v, the summary is:\n%s", loss, &out)
+		}
+	}
+}
+
 func TestANegligibleLastGainIsNotStillGaining(t *testing.T) {
 	for delta, want := range map[float64]bool{-20: true, -0.5: false, 0: false} {
 		rows := history()[:5]
