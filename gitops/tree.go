@@ -27,6 +27,8 @@ type Tree struct {
 
 	// edits is what differs from the index, if nothing has happened since [Tree.Finish].
 	edits *edits
+	// unruled are the paths of the .gitignore files that the commit's folders lack.
+	unruled []string
 	// stale counts the files that were put back without telling the index.
 	stale int
 	// Git reads every file that is as young as the index, each time, until it writes the

@@ -25,6 +25,7 @@ func TestTreeCommitsWhatDiffersAndForgetsIt(t *testing.T) {
 		"directory to file":  {edits: files{"src": "x"}, changed: "src src/b"},
 		"directory to link":  {edits: files{"src": "link:copy", "copy/b": "other"}, changed: "copy/b src src/b"},
 		"hidden stray":       {edits: files{"src/.gitignore": "stray\n", "src/stray": "x"}, changed: "src/.gitignore"},
+		"stray hides itself": {edits: files{"a": "x", "src/.gitignore": "*\n", "src/stray": "x"}, changed: "a"},
 		"deleted .git":       {edits: files{".git": deleted, "a": "x"}, changed: "a"},
 		"deleted tree":       {edits: files{"": deleted}, changed: ".gitignore a kept.log src/b"},
 		"commit inside":      {edits: files{"a": "x", "c": "y"}, git: []string{"add -A", "commit -m mine", "branch -f main", "gc --prune=now"}, changed: "a c"},

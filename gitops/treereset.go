@@ -40,7 +40,7 @@ func (t *Tree) takeBack(commit string) bool {
 			return false
 		}
 	}
-	if t.view.of != commit && !t.follow(commit, found) {
+	if len(t.existing(t.unruled)) > 0 || t.view.of != commit && !t.follow(commit, found) {
 		return false
 	}
 	isRule := func(name string) bool { return strings.HasPrefix(path.Base(name), ".git") }
@@ -137,6 +137,9 @@ func (t *Tree) restore(commit string) (err error) {
 	if _, err := t.repo.run(forget, "read-tree", "--reset", "-u", t.view.shown); err != nil {
 		return err
 	}
+	if err := t.dropStrayRules(); err != nil {
+		return err
+	}
 	// The last search must find nothing, since git remembers it, and a stray .gitignore
 	// hides other strays until it is gone itself.
 	removed := map[string]bool{}
@@ -157,6 +160,38 @@ func (t *Tree) restore(commit string) (err error) {
 		}
 	}
 	return nil
+}
+
+// dropStrayRules removes each .gitignore that a draft has left in a folder of the commit.
+// One that ignores itself shows in no search, and would hide the new files of later drafts.
+func (t *Tree) dropStrayRules() error {
+	out, err := t.git(nil, "ls-tree", "-r", "-d", "-z", "--name-only", t.view.shown)
+	if err != nil {
+		return err
+	}
+	rules := append(splitNUL(out), ".")
+	for i, dir := range rules {
+		rules[i] = path.Join(dir, ".gitignore")
+	}
+	tracked, err := t.repo.entriesAt(t.view.shown, t.existing(rules))
+	if err != nil {
+		return err
+	}
+	t.unruled = slices.DeleteFunc(rules, func(name string) bool { return tracked[name].Kind != "" })
+	for _, name := range t.existing(t.unruled) {
+		err = errors.Join(err, forceRemove(filepath.Join(t.Root, name)))
+	}
+	return err
+}
+
+// existing picks the paths at which the tree has a file or a link.
+func (t *Tree) existing(paths []string) (found []string) {
+	for _, name := range paths {
+		if info, err := os.Lstat(filepath.Join(t.Root, name)); err == nil && !info.IsDir() && !behindNonDirectory(t.Root, name) {
+			found = append(found, name)
+		}
+	}
+	return found
 }
 
 // disguise gives the tree a .git that is as new, and borrows the user's objects read-only.
