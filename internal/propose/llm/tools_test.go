@@ -52,16 +52,25 @@ func use(t *testing.T, s *stage, call llmtest.Call) string {
 	return result
 }
 
+func TestAPackageNamedCredentialsIsOpen(t *testing.T) {
+	s := stageOf(t, files{"credentials/tls.go": "open\n"})
+	for _, dir := range []string{".", "credentials"} {
+		if got := use(t, s, llmtest.Tool("search", args{"path": dir, "pattern": "."})); got != "credentials/tls.go:1:open" {
+			t.Errorf("search in %s gave %q", dir, got)
+		}
+	}
+}
+
 func TestToolsAreConfined(t *testing.T) {
 	s := stageOf(t, files{
 		"a.py": "open\n", "../README": "open above\n", "alias -> a.py": "",
 		"../../outside": "hidden\n", "../.git/config": "hidden\n", ".env.local": "hidden\n", "tls/site.PEM": "hidden\n", "id_rsa": "hidden\n", "secrets/db": "hidden\n",
-		"credentials.csv": "hidden\n", "res/secrets.xml": "hidden\n",
+		"credentials.csv": "hidden\n", "res/secrets.xml": "hidden\n", "credentials": "hidden\n", "app/.credentials.json": "hidden\n", ".envs/production": "hidden\n",
 		"out -> ../../outside": "", "up -> ../..": "", "git -> ../.git": "", "notes -> .env.local": "", "dangling -> ../../new": "",
 	})
 	for _, name := range []string{
 		"../../outside", filepath.Join(s.tree.top, "../outside"), "../.git/config", ".env.local", "tls/site.PEM", "id_rsa", "secrets/db", "credentials.csv", "res/secrets.xml",
-		"out", "up/outside", "up/new", "git/config", "git/new", "notes", "dangling",
+		"credentials", "app/.credentials.json", ".envs/production", "out", "up/outside", "up/new", "git/config", "git/new", "notes", "dangling",
 	} {
 		for _, call := range []llmtest.Call{
 			llmtest.Tool("read", args{"path": name}),

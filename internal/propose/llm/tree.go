@@ -60,26 +60,34 @@ func (t *tree) locate(name string) (place, target string, err error) {
 	case path.IsAbs(name):
 		return "", "", fmt.Errorf("%s is an absolute path; write paths as the brief does", name)
 	}
-	if err := permitted(place); err != nil {
+	if err := t.permitted(place); err != nil {
 		return "", "", fmt.Errorf("%s %w", name, err)
 	}
 	target = t.follow(place)
-	if err := permitted(target); err != nil {
+	if err := t.permitted(target); err != nil {
 		return "", "", fmt.Errorf("%s is behind a link to what %w", name, err)
 	}
 	return place, target, nil
 }
 
-func permitted(place string) error {
+func (t *tree) permitted(place string) error {
 	switch {
 	case !filepath.IsLocal(place):
 		return errors.New("is outside the repository")
 	case slices.Contains(strings.Split(strings.ToLower(place), "/"), ".git"):
 		return errors.New("is git's own data")
-	case capture.IsSecretFile(place):
+	case t.isSecret(place):
 		return errors.New("may hold secrets, and is withheld")
 	}
 	return nil
+}
+
+func (t *tree) isSecret(place string) bool {
+	if !capture.IsSecretFile(place) {
+		return false
+	}
+	info, err := t.root.Stat(place)
+	return err != nil || !info.IsDir() || capture.IsSecretFile(place+"/")
 }
 
 // follow resolves the links in as much of a place as exists.
@@ -147,7 +155,7 @@ func (t *tree) walk(top string) []string {
 	var places []string
 	// What cannot be listed is left out, so the walk itself never fails.
 	_ = fs.WalkDir(t.root.FS(), top, func(place string, entry fs.DirEntry, err error) error {
-		visible := err == nil && permitted(place) == nil
+		visible := err == nil && t.permitted(place) == nil
 		switch {
 		case entry == nil:
 		case entry.IsDir() && !visible:
