@@ -300,6 +300,15 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestAnAgentIsNotGivenTheWebhook(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "codex", `echo "[${AUTORESEARCH_NOTIFY_URL+given}]" >&2; exit 2`)
+	s.task.Env = append(s.task.Env, "AUTORESEARCH_NOTIFY_URL=https://example.invalid/topic")
+	if _, err := s.Do(t.Context(), s.task); err == nil || !strings.Contains(err.Error(), "[]") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestALongPromptAndAnEndlessLine(t *testing.T) {
 	const flood = 200 << 20
 	s := newScene(t, "codex", `cat "$prompt" | tr -d x >rest; yes | tr -d '\n' | head -c 209715200; echo; cat rest >&2`+"\n"+agenttest.Replay("codex", "edit"))

@@ -52,7 +52,7 @@ func (a Agent) attempt(ctx context.Context, c cli, task Task, before *failure) (
 	}
 	stdout, stderr := &lines{output: out, take: out.stdout}, &lines{output: out, take: out.stderr}
 	result, err := proc.Run(running, proc.Command{
-		Shell: "exec " + line.String(), Dir: task.Dir, Env: slices.Concat(c.env, task.Env),
+		Shell: "exec " + line.String(), Dir: task.Dir, Env: capture.WithoutWebhook(slices.Concat(c.env, task.Env)),
 		Stdin: strings.NewReader(task.Prompt), Stdout: stdout, Stderr: stderr,
 		Timeout: a.Timeout, Hold: a.Hold, Fence: c.fence(task), Interrupt: true,
 	})
