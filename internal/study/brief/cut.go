@@ -41,6 +41,7 @@ func compact(patch string) string {
 	inHunk := false
 	for i, line := range lines {
 		switch header, isHeader := strings.CutPrefix(line, "diff --git "); {
+		case isHeader && i == len(lines)-1: // the patch was cut here
 		case isHeader:
 			kept, inHunk = append(kept, "--- "+strings.Replace(header[len(header)/2+1:], "b/", "", 1)), false
 		case strings.HasPrefix(line, "@@"):
