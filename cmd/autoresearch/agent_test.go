@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"autoresearch/internal/agent/agenttest"
+	"autoresearch/internal/proc"
 )
 
 // TestAgentScripts has a PATH of its own, on which no real agent can be found.
@@ -21,6 +22,7 @@ func TestAgentScripts(t *testing.T) {
 	commands["agent"] = fakeAgent
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "agent"), RequireExplicitExec: true, Cmds: commands,
+		Condition: func(name string) (bool, error) { return name == "confined" && proc.Confinement().Name != "", nil },
 		Setup: func(env *testscript.Env) error {
 			t := env.T().(testing.TB)
 			bin := agenttest.NewBin(t)

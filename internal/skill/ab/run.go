@@ -59,6 +59,7 @@ func (p *Plan) Run(ctx context.Context, panel *ask.Panel, now time.Time) (Result
 	if err != nil {
 		return Result{}, err
 	}
+	panel.Withhold(p.named, p.a, p.b)
 	var rounds []round
 	for _, in := range p.inputs {
 		for run := range p.runs {

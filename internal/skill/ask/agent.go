@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +75,7 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 	if err != nil {
 		return Answer{}, err
 	}
-	task.Fence = c.fence(q, task.Dir)
+	task.Fence = c.fence(task.Dir, hooks.withheld)
 	system, user := q.render(c.tools, skillDir)
 	task.Prompt, task.Undo = Prompt(prompts, "agent", strings.TrimSpace(system+"\n\n"+user)), func() error { return refill(task.Dir, given) }
 	text, err := c.agent.Do(ctx, task)
@@ -85,15 +86,21 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 }
 
 // fence confines an answer that is written in dir, or is nil.
-func (c codingAgent) fence(q Question, dir string) *proc.Fence {
+func (c codingAgent) fence(dir string, withheld []string) *proc.Fence {
 	if c.guarded == "" {
 		return nil
 	}
-	fence := &proc.Fence{Writable: []string{dir}, Guarded: []string{c.guarded}}
-	if q.Skill != nil { // a candidate could tell it to look the answers up
-		fence.Hidden = []string{filepath.Join(q.Skill.Dir, cases.FolderName(*q.Skill))}
+	return &proc.Fence{Writable: []string{dir}, Guarded: []string{c.guarded}, Hidden: withheld}
+}
+
+// Withhold hides the cases of these skills from every agent of the panel, since a
+// candidate could tell one to look the answers up. No question may be under way.
+func (p *Panel) Withhold(skills ...skill.Skill) {
+	for _, s := range skills {
+		if folder := filepath.Join(s.Dir, cases.FolderName(s)); !slices.Contains(p.withheld, folder) {
+			p.withheld = append(p.withheld, folder)
+		}
 	}
-	return fence
 }
 
 // refill makes a workspace hold only the files that it was given.

@@ -16,8 +16,9 @@ func TestTheCasesAreHiddenFromAnAgentInAnyLetterCase(t *testing.T) {
 		if err := os.Mkdir(folder, 0o777); err != nil {
 			t.Fatal(err)
 		}
-		if fence := (codingAgent{guarded: s.Dir}).fence(Question{Skill: &s}, t.TempDir()); !slices.Equal(fence.Hidden, []string{folder}) {
-			t.Errorf("with %s, it hides %q", name, fence.Hidden)
+		var p Panel
+		if p.Withhold(s, s); !slices.Equal(p.withheld, []string{folder}) {
+			t.Errorf("with %s, it hides %q", name, p.withheld)
 		}
 	}
 }

@@ -40,6 +40,8 @@ type Hooks struct {
 	Wait      func(cause error, delay time.Duration)
 
 	counted func(llm.Usage)
+	// withheld are the folders that an agent may not read.
+	withheld []string
 }
 
 // Panel is the models of one evaluation. It must not be copied.

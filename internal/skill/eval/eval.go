@@ -90,6 +90,7 @@ func Run(ctx context.Context, panel *ask.Panel, s skill.Skill, set cases.Set, op
 	if err := set.Complete(); err != nil {
 		return Result{}, err
 	}
+	panel.Withhold(s)
 	e := newEvaluation(panel, s, set, opts)
 	r := Result{
 		Skill: s.Title(), Subject: panel.Router.Name(), Warnings: []string{},

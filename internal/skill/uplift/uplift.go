@@ -50,6 +50,7 @@ func Run(ctx context.Context, panel *ask.Panel, s skill.Skill, tasks []cases.Tas
 	if err != nil {
 		return Result{}, err
 	}
+	panel.Withhold(s)
 	record := newRecord(panel, s, frozen, tasks, max(1, opts.Repeats))
 	record.excludePlainly(files)
 	estimate := ask.Estimate{}
