@@ -88,7 +88,7 @@ func (o *panelOptions) withPanel(dir string, work func(context.Context, *ask.Pan
 	ctx, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
 	err = work(ctx, panel)
-	if usage := panel.Usage(); usage != (ask.Usage{}) {
+	if usage := panel.Usage(); usage.Calls+usage.Cached > 0 {
 		warnf("Used %s.", usage)
 	}
 	if err != nil && ctx.Err() != nil {

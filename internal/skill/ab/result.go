@@ -14,7 +14,7 @@ type Result struct {
 	B       Version `json:"version_b"`
 	Subject string  `json:"subject"`
 	Judge   string  `json:"judge"`
-	Runs    int     `json:"runs"`
+	Runs    int     `json:"repeats"`
 	// Timestamp is the start in UTC, and Stamp the local time that names the folder.
 	Timestamp time.Time `json:"timestamp"`
 	Stamp     string    `json:"-"`

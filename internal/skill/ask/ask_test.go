@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -53,7 +54,7 @@ func TestAnUnreadableReplyIsAskedAgainAndNeverCached(t *testing.T) {
 			t.Errorf("got %v, %v", n, err)
 		}
 	}
-	if got, want := p.Usage(), (Usage{Calls: 4, Cached: 1, InputTokens: 400, OutputTokens: 40, Unpriced: p.Subject.Name()}); got != want {
+	if got, want := p.Usage(), (Usage{Calls: 4, Cached: 1, InputTokens: 400, OutputTokens: 40, Unpriced: []string{p.Subject.Name()}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("usage is %+v, want %+v", got, want)
 	}
 }

@@ -36,7 +36,7 @@ func (e Estimate) String() string {
 	for _, u := range e {
 		all.Calls, all.InputTokens, all.OutputTokens = all.Calls+u.Calls, all.InputTokens+u.InputTokens, all.OutputTokens+u.OutputTokens
 		all.OwnUSD += u.OwnUSD
-		all.ListUSD, all.ListDate, all.Unpriced = all.ListUSD+u.ListUSD, max(all.ListDate, u.ListDate), union(all.Unpriced, u.Unpriced)
+		all.ListUSD, all.ListDate, all.Unpriced = all.ListUSD+u.ListUSD, max(all.ListDate, u.ListDate), union(all.Unpriced, u.Unpriced...)
 	}
 	return fmt.Sprintf("%d calls, about %s tokens in and %s out", all.Calls, humanize.Comma(all.InputTokens), humanize.Comma(all.OutputTokens)) + all.cost()
 }

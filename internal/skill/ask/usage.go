@@ -29,7 +29,7 @@ type Usage struct {
 	ListUSD  float64 `json:"list_usd,omitempty"`
 	ListDate string  `json:"list_date,omitempty"`
 	// Unpriced names the models whose calls are billed, and in no sum.
-	Unpriced string `json:"unpriced,omitempty"`
+	Unpriced []string `json:"unpriced,omitempty"`
 
 	byAgent bool
 }
@@ -66,11 +66,9 @@ func (u *Usage) charge(m Model, times int, each llm.Usage) {
 	}
 }
 
-// union joins lists of names. They are strings so that a [Usage] can be compared.
-func union(lists ...string) string {
-	names := strings.Split(strings.Join(lists, ", "), ", ")
-	slices.Sort(names)
-	return strings.TrimPrefix(strings.Join(slices.Compact(names), ", "), ", ")
+// union returns a new list, sorted and with each name once.
+func union(names []string, more ...string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, more))))
 }
 
 // call puts a question once, and counts what that takes.
@@ -129,11 +127,11 @@ func (u Usage) cost() (text string) {
 	if u.ListUSD > 0 {
 		text += fmt.Sprintf("; about %s at the list prices of %s", dollars(u.ListUSD), u.ListDate)
 	}
-	switch {
-	case u.Unpriced != "" && text != "":
-		text += ", plus the unknown cost of " + u.Unpriced
-	case u.Unpriced != "":
-		text = "; the cost of " + u.Unpriced + " is unknown"
+	switch names := strings.Join(u.Unpriced, ", "); {
+	case names != "" && text != "":
+		text += ", plus the unknown cost of " + names
+	case names != "":
+		text = "; the cost of " + names + " is unknown"
 	}
 	return text
 }
