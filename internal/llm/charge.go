@@ -57,9 +57,6 @@ func (c *Client) Meter() *Meter { return c.opts.Meter }
 func (c *Client) estimate(req Request) float64 {
 	past := c.opts.Meter.history(c.opts.Model)
 	input, output := int64(req.size()/bytesPerToken), max(replyTokens, past.longest)
-	if req.MaxTokens > 0 {
-		output = min(output, int64(req.MaxTokens))
-	}
 	price, known := c.Price()
 	perToken := past.dearest
 	if !known && !past.stated {

@@ -13,7 +13,7 @@ import (
 )
 
 // chat asks by Chat Completions.
-func (c *Client) chat(ctx context.Context, x *exchange, req Request, spoken dialect) (Reply, error) {
+func (c *Client) chat(ctx context.Context, x *exchange, req Request, _ dialect) (Reply, error) {
 	out := openai.ChatCompletionRequest{Model: c.opts.Model}
 	x.patch, x.tidy = map[string]string{}, tidyChat
 	if req.System != "" {
@@ -35,16 +35,6 @@ func (c *Client) chat(ctx context.Context, x *exchange, req Request, spoken dial
 	}
 	if req.Schema != "" {
 		x.patch["response_format"] = `{"type":"json_schema","json_schema":{"name":"reply","schema":` + req.Schema + `}}`
-	}
-	if spoken.has(completionTokens) {
-		out.MaxCompletionTokens = req.MaxTokens
-	} else {
-		out.MaxTokens = req.MaxTokens //nolint:staticcheck // Many servers know no other field.
-	}
-	if req.Temperature != nil {
-		if out.Temperature = *req.Temperature; out.Temperature == 0 {
-			x.patch["temperature"] = "0" // go-openai omits a zero.
-		}
 	}
 
 	library, err := c.library(x)

@@ -137,7 +137,7 @@ func TestResponsesCarryReasoning(t *testing.T) {
 
 func TestAdaptsAndRemembers(t *testing.T) {
 	withoutTools := map[string]string{"tools": ``, "messages.0.content": `"without tools"`}
-	byResponses := map[string]string{"instructions": `"with tools"`, "tools.0.name": `"read"`, "max_output_tokens": `50`}
+	byResponses := map[string]string{"instructions": `"with tools"`, "tools.0.name": `"read"`}
 	for _, c := range []struct {
 		name, api string
 		refusal   llmtest.Reply
@@ -150,14 +150,6 @@ func TestAdaptsAndRemembers(t *testing.T) {
 		{"tools by responses", Auto, llmtest.Error(400, "Function tools with reasoning_effort are not supported in /v1/chat/completions. Please use /v1/responses instead."), byResponses},
 		{"only responses", Auto, llmtest.Error(404, "This model is only supported in v1/responses and not in v1/chat/completions."), byResponses},
 		{
-			"token limit", Auto, llmtest.Error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
-			map[string]string{"max_tokens": ``, "max_completion_tokens": `50`, "temperature": `0`},
-		},
-		{
-			"temperature", Auto, llmtest.Error(400, "Unsupported value: 'temperature' does not support 0 with this model."),
-			map[string]string{"temperature": ``, "max_tokens": `50`},
-		},
-		{
 			"system role", Auto, llmtest.Error(400, "System role not supported"),
 			map[string]string{"messages.#": `1`, "messages.0.content": `"with tools\n\nhello"`},
 		},
@@ -166,7 +158,6 @@ func TestAdaptsAndRemembers(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := llmtest.Script(t, c.refusal, llmtest.Text("one"), llmtest.Text("two"))
 			client, req := clientOf(s, c.api), question()
-			req.MaxTokens, req.Temperature = 50, new(float32(0))
 			complete(t, client, req)
 			complete(t, client, req)
 			for _, got := range s.Requests()[1:] {
@@ -190,13 +181,11 @@ func TestAGuessThatFailsIsForgotten(t *testing.T) {
 
 func TestModelsThatTheLibraryRestricts(t *testing.T) {
 	for model, want := range map[string]map[string]string{
-		"gpt-5":       {"max_completion_tokens": `50`, "max_tokens": ``, "temperature": ``},
-		"gpt-6-astra": {"max_output_tokens": `50`, "tools.0.name": `"read"`},
+		"gpt-5":       {"tools.0.function.name": `"read"`, "max_tokens": ``, "temperature": ``},
+		"gpt-6-astra": {"tools.0.name": `"read"`},
 	} {
 		s := llmtest.Script(t, llmtest.Text("hi"))
-		req := question()
-		req.MaxTokens, req.Temperature = 50, new(float32(0.5))
-		complete(t, New(Options{Model: model, BaseURL: s.URL}), req)
+		complete(t, New(Options{Model: model, BaseURL: s.URL}), question())
 		wantJSON(t, s.Requests()[0].Body, want)
 	}
 }

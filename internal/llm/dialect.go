@@ -16,14 +16,10 @@ type dialect uint32
 const (
 	viaResponses dialect = 1 << iota
 	noTools
-	noTemperature
 	noSystemRole
 	noEncryptedReasoning
 	noSchema
 	noCacheHints
-	// completionTokens sends max_completion_tokens. It is not the default
-	// because servers that do not know the field ignore it silently.
-	completionTokens
 )
 
 func (d dialect) has(part dialect) bool { return d&part != 0 }
@@ -42,9 +38,6 @@ func (d dialect) translate(req Request) Request {
 	if d.has(noCacheHints) {
 		req.Stable = 0
 	}
-	if d.has(noTemperature) {
-		req.Temperature = nil
-	}
 	if d.has(noSystemRole) && req.System != "" && len(req.Messages) > 0 {
 		req.Messages = slices.Clone(req.Messages)
 		req.Messages[0].Text = req.System + "\n\n" + req.Messages[0].Text
@@ -60,8 +53,6 @@ var (
 	saysResponses   = regexp.MustCompile(`(?i)(use|only|requires?|try)\b.{0,40}(v1/responses|responses (api|endpoint))|not a chat model`)
 	saysTools       = regexp.MustCompile(`(?i)\btools?\b|tool[_-](choice|call)|function[ _]call`)
 	saysUnsupported = regexp.MustCompile(`(?i)support|not (allowed|permitted|enabled|available|implemented)|requires|unrecognized|unknown|unexpected|disabled`)
-	saysTemperature = regexp.MustCompile(`(?i)temperature`)
-	saysMaxTokens   = regexp.MustCompile(`(?i)max_(completion_)?tokens`)
 	saysSystemRole  = regexp.MustCompile(`(?i)system (role|message|prompt)|developer instruction|'system'`)
 	saysSchema      = regexp.MustCompile(`(?i)format|schema|grammar|json`)
 	saysEncrypted   = regexp.MustCompile(`(?i)encrypted[ _]content|\binclude\b`)
@@ -92,13 +83,7 @@ func (c *Client) adaptation(f *failure, req Request, spoken dialect) dialect {
 		}
 		return viaResponses &^ spoken
 	}
-	switch {
-	// go-openai refuses these itself, for the models that it knows.
-	case errors.Is(f.err, openai.ErrReasoningModelMaxTokensDeprecated):
-		return completionTokens &^ spoken
-	case errors.Is(f.err, openai.ErrReasoningModelLimitationsOther), errors.Is(f.err, openai.ErrReasoningSamplingUnsupported):
-		return noTemperature &^ spoken
-	case !f.refusal() || f.overflow():
+	if !f.refusal() || f.overflow() {
 		return 0
 	}
 	unsupported := saysUnsupported.MatchString(f.text)
@@ -109,8 +94,6 @@ func (c *Client) adaptation(f *failure, req Request, spoken dialect) dialect {
 		change  dialect
 		applies bool
 	}{
-		{noTemperature, req.Temperature != nil && saysTemperature.MatchString(f.text)},
-		{completionTokens, req.MaxTokens > 0 && unsupported && saysMaxTokens.MatchString(f.text)},
 		{noEncryptedReasoning, spoken.has(viaResponses) && unsupported && saysEncrypted.MatchString(f.text)},
 		{noSystemRole, req.System != "" && unsupported && saysSystemRole.MatchString(f.text)},
 		{noTools, len(req.Tools) > 0 && !called && unsupported && !f.garbledCall() && saysTools.MatchString(f.text)},

@@ -21,10 +21,6 @@ type Request struct {
 	Stable int
 	// Schema, if set, is a JSON schema for the reply. An endpoint may ignore it.
 	Schema string
-	// MaxTokens limits the reply. Zero leaves that to the endpoint.
-	MaxTokens int
-	// Temperature is left to the endpoint if it is nil or the model refuses one.
-	Temperature *float32
 	// Hurried says that another model could take over. A failure of the endpoint
 	// is then a [DownError], and is not waited out.
 	Hurried bool

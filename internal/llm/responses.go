@@ -18,12 +18,10 @@ func (c *Client) respond(ctx context.Context, x *exchange, req Request, spoken d
 		input = append(input, inputItems(m)...)
 	}
 	out := openai.CreateResponseRequest{
-		Model:           c.opts.Model,
-		Instructions:    req.System,
-		Input:           input,
-		Store:           new(false),
-		MaxOutputTokens: req.MaxTokens,
-		Temperature:     req.Temperature,
+		Model:        c.opts.Model,
+		Instructions: req.System,
+		Input:        input,
+		Store:        new(false),
 	}
 	if !spoken.has(noEncryptedReasoning) {
 		out.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
