@@ -241,7 +241,7 @@ func (s *session) begin(flags study.Overrides) error {
 		}
 		// A journal that was just rebuilt has had no daemon.
 		s.sparesFiles = (s.purpose == forReview || s.purpose == forValidation) && (stop != nil || s.journal.PID == 0)
-		s.ending = cmp.Or(s.ending, stop, s.journal.BeforeErrand, &study.Stop{Phase: study.Stopped, Reason: "it is ready to run"})
+		s.ending = cmp.Or(s.ending, s.journal.BeforeErrand, &study.Stop{Phase: study.Stopped, Reason: "it is ready to run"})
 	}
 	session := study.Session{PID: os.Getpid(), Flags: flags, Plan: plan, Until: s.until(), Errand: s.purpose != forExperiments}
 	if err := s.record(study.Event{Session: &session}); err != nil {

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -21,7 +20,7 @@ func (s *State) apply(e Event) {
 		s.start(*e.Start)
 		s.Began = e.Time
 	case e.Session != nil:
-		if s.BeforeErrand = cmp.Or(s.Stop, s.BeforeErrand); !e.Session.Errand {
+		if !e.Session.Errand {
 			s.BeforeErrand = nil
 		}
 		s.PID, s.Flags, s.Plan, s.Stop, s.Wait = e.Session.PID, e.Session.Flags, e.Session.Plan, nil, nil
@@ -98,8 +97,16 @@ func (s *State) attend(e Event) {
 	case e.Halting != "":
 		s.Halting = e.Halting
 	case e.Stop != nil:
-		s.Stop = e.Stop
+		s.stop(e.Stop)
 	}
+}
+
+func (s *State) stop(stop *Stop) {
+	// What held an errand up is over when the next one ends in order.
+	if heldUp := s.errand && s.Stop == nil && (stop.Phase == Paused || stop.Phase == Failed); !heldUp {
+		s.BeforeErrand = stop
+	}
+	s.Stop = stop
 }
 
 func (s *State) start(start Start) {

@@ -39,7 +39,7 @@ type State struct {
 	Baseline Experiment
 	// Open are the experiments that have a candidate and no verdict.
 	Open []*Experiment
-	// BeforeErrand is how the study stood before an errand that has not ended in order.
+	// BeforeErrand is how an errand leaves the study: the last stop, but for an errand's own pause or failure.
 	BeforeErrand *Stop
 	// Jobs are those that have not been released.
 	Jobs []Job
