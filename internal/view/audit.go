@@ -26,9 +26,20 @@ func headline(s *study.State) string {
 		return "Nothing beat the noise, so the baseline is still the best."
 	case audit.Real, audit.Failure != "":
 		return found
+	case isLoss(audit.Finding, s.Plan.Primary):
+		return "The best is worse than the baseline: " + found
 	default:
 		return "Nothing beat the noise: " + found
 	}
+}
+
+// isLoss reports whether the whole interval of what was to be improved is a loss.
+func isLoss(f study.Finding, goal metrics.Metric) bool {
+	if _, weighted := f.Effects[metrics.ScoreName]; weighted {
+		goal = metrics.Metric{Name: metrics.ScoreName, Direction: metrics.Higher}
+	}
+	e := f.Effects[goal.Name]
+	return max(goal.Direction.Gain(0, e.Low), goal.Direction.Gain(0, e.High)) < 0
 }
 
 // Finding is the [Effects] with the runs that they come from, or else the failure.

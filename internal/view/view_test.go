@@ -196,12 +196,12 @@ func TestAuditRoundsToItsInterval(t *testing.T) {
 	must(t, err)
 	defer journal.Close()
 	golden(t, "audit.txt", func(p view.Printer) {
-		for _, high := range []float64{-41.5, 3} {
+		for _, c := range [][3]float64{{-56, -48.7654, -41.5}, {-56, -48.7654, 3}, {12, 20, 28}} {
 			effects := map[string]metrics.Effect{
-				"ms": {Base: 201.2345, Change: -48.7654, Low: -56, High: high}, "kb": {Base: 2048.5},
+				"ms": {Base: 201.2345, Low: c[0], Change: c[1], High: c[2]}, "kb": {Base: 2048.5},
 			}
 			must(t, journal.Append(study.Event{Audit: &study.Audit{
-				Baseline: 1, Best: 4, Real: high < 0, Finding: study.Finding{Pairs: 10, Effects: effects},
+				Baseline: 1, Best: 4, Real: c[2] < 0, Finding: study.Finding{Pairs: 10, Effects: effects},
 			}}))
 			p.Audit(journal.State)
 		}
