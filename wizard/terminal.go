@@ -30,6 +30,9 @@ type terminal struct {
 
 // Pick asks the user at the terminal for one of some choices, and returns its index.
 func Pick(ctx context.Context, question string, labels []string) (int, error) {
+	if len(labels) == 0 {
+		return 0, errors.New("there is nothing to pick from; give at least one label")
+	}
 	var choices []choice
 	for _, label := range labels {
 		choices = append(choices, choice{label: label})
