@@ -55,14 +55,28 @@ func surveyGPUs() gpuSurvey {
 		survey.gpus, survey.limit = visibleGPUs(cards, value, os.Getenv(deviceOrder) == busOrder), fmt.Sprintf("%s is %q", visibleDevices, value)
 		return survey
 	}
+	numbered := numbersHold(cards)
 	for _, card := range cards {
 		if len(card) > 1 { // with MIG on, only its instances can be used
 			card = card[1:]
+		} else if !numbered {
+			card[0].id = card[0].uuid
 		}
 		survey.gpus = append(survey.gpus, card...)
 	}
 	survey.env = []string{deviceOrder + "=" + busOrder}
 	return survey
+}
+
+// numbersHold reports whether CUDA can number the GPUs as nvidia-smi does. It counts MIG
+// instances in a way of its own, and not a GPU that is lost. Some programs take only numbers.
+func numbersHold(cards [][]gpu) bool {
+	for n, card := range cards {
+		if len(card) > 1 || card[0].id != strconv.Itoa(n) {
+			return false
+		}
+	}
+	return true
 }
 
 // listGPUs has a time limit, since nvidia-smi hangs with its driver.
@@ -79,7 +93,8 @@ func listGPUs() (string, error) {
 	case result.TimedOut:
 		return "", fmt.Errorf("`nvidia-smi -L` gave no answer in %s", limit)
 	case result.Code != 0:
-		return out.String(), fmt.Errorf("`nvidia-smi -L` exited %d: %s", result.Code, textfile.Line(out.String(), width))
+		complaint := slices.DeleteFunc(slices.Collect(strings.Lines(out.String())), func(line string) bool { return strings.Contains(line, "(UUID:") })
+		return out.String(), fmt.Errorf("`nvidia-smi -L` exited %d: %s", result.Code, textfile.Line(strings.Join(complaint, ""), width))
 	}
 	return out.String(), nil
 }
@@ -110,7 +125,7 @@ func parseGPUs(listing string) (cards [][]gpu) {
 func visibleGPUs(cards [][]gpu, value string, inBusOrder bool) (visible []gpu) {
 	all := slices.Concat(cards...)
 	// By default CUDA numbers the fastest first, so a number does not tell the model.
-	numbered := inBusOrder || len(runsOf(cards, func(card []gpu) string { return card[0].model })) == 1
+	numbered := numbersHold(cards) && (inBusOrder || len(runsOf(cards, func(card []gpu) string { return card[0].model })) == 1)
 	for id := range strings.SplitSeq(value, ",") {
 		id = strings.TrimSpace(id)
 		n, err := strconv.Atoi(id)
@@ -168,6 +183,9 @@ func shareGPUs(survey gpuSurvey, config study.Config) (shares []share, terms []s
 		shares = append(shares, shareOf(gpus[first:first+each], sharers, survey.env))
 	}
 	terms = []string{describe("GPUs", shares)}
+	if survey.failure != nil {
+		terms = append(terms, fmt.Sprintf("Warning: a GPU may be missing, since %v.", survey.failure))
+	}
 	if slots > len(gpus) && config.GPUs == nil {
 		terms = append(terms, fmt.Sprintf("Warning: the %d slots share %s, so a run may slow another or take its memory. "+
 			"Set parallel: %d, or gpus: 0 if the harness needs none.", slots, study.Plural(len(gpus), "GPU"), len(gpus)))

@@ -23,6 +23,8 @@ func TestSlotsDivideTheGPUs(t *testing.T) {
 	const unset = "unset"
 	four := listing("H100", "H100", "H100", "H100")
 	mig := listing("A100") + "echo '  MIG 3g.20gb     Device  0: (UUID: MIG-a)'; echo '  MIG 3g.20gb     Device  1: (UUID: MIG-b)'"
+	mixed := mig + "; echo 'GPU 1: A100 (UUID: GPU-11-aa)'"
+	lost := listing("H100") + "echo 'Unable to determine the device handle for gpu 0000:0B:00.0: Unknown Error'; echo 'GPU 2: H100 (UUID: GPU-22-aa)'; exit 255"
 	for _, c := range []struct {
 		name, smi, visible string
 		slots              int
@@ -48,6 +50,9 @@ func TestSlotsDivideTheGPUs(t *testing.T) {
 		{"the user hides all", four, "", 2, nil, "- -", ""},
 		{"MIG", mig, unset, 2, nil, "MIG-a MIG-b", "each slot has 1 A100 MIG 3g.20gb."},
 		{"two MIG instances", mig, unset, 1, new(2.0), "", "only one MIG instance"},
+		{"a whole GPU beside MIG", mixed, unset, 3, nil, "MIG-a MIG-b GPU-11-aa", "1 slot with 1 A100."},
+		{"numbers do not tell MIG from a whole GPU", mixed, "0,1", 2, nil, "0 1", "compared only within a kind"},
+		{"a lost GPU", lost, unset, 2, nil, "GPU-00-aa GPU-22-aa", "Warning: a GPU may be missing, since `nvidia-smi -L` exited 255: Unable to determine"},
 		{"no driver", "echo no driver; exit 9", unset, 2, nil, "- -", "Warning: no slot gets a GPU of its own, since `nvidia-smi -L` exited 9: no driver"},
 		{"no nvidia-smi", "", unset, 2, nil, "- -", ""},
 		{"no nvidia-smi, though wanted", "", unset, 2, new(1.0), "", "nvidia-smi is not installed"},
