@@ -136,3 +136,36 @@ func (c realCluster) floods(t *testing.T) {
 		t.Errorf("got %+v, %v and %d bytes", exit, err, len(out))
 	}
 }
+
+func TestAWorkerNamesTheGPUsThatItsJobHas(t *testing.T) {
+	installed(t, nil)
+	const (
+		script = `import runpy, os; print(*runpy.run_path("../executor/cluster/worker.py")["gpu_models"](os.environb), sep="; ", end="")`
+		first  = "GPU 0: A100 (UUID: GPU-aa)\n"
+		parts  = first + "  MIG 3g.20gb     Device  0: (UUID: MIG-bb)\n  MIG 1g.5gb      Device  1: (UUID: MIG-cc)\n"
+		same   = first + "GPU 1: A100 (UUID: GPU-dd)\n"
+		mixed  = first + "GPU 1: T4 (UUID: GPU-dd)\n"
+	)
+	for _, c := range []struct{ listing, env, want string }{
+		{same, "", "A100; A100"},
+		{same, "CUDA_VISIBLE_DEVICES=", ""},
+		{same, "CUDA_VISIBLE_DEVICES=NoDevFiles", ""},
+		{same, "CUDA_VISIBLE_DEVICES=1,-1,0", "A100"},
+		{mixed, "CUDA_VISIBLE_DEVICES=GPU-d", "T4"},
+		{mixed, "CUDA_VISIBLE_DEVICES=1", "GPU 1 among A100 and T4"},
+		{mixed, "CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID", "T4"},
+		{parts, "CUDA_VISIBLE_DEVICES=MIG-bb", "A100 MIG 3g.20gb"},
+		{parts, "CUDA_VISIBLE_DEVICES=MIG-cc", "A100 MIG 1g.5gb"},
+		{first + "Unable to determine the device handle\n", "CUDA_VISIBLE_DEVICES=0", "A100"},
+	} {
+		bin := t.TempDir()
+		if err := os.WriteFile(bin+"/nvidia-smi", []byte("#!/bin/sh\nL='"+c.listing+`'; printf %s "$L"; case $L in *Unable*) exit 255; esac`), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		python := exec.Command("python3", "-c", script)
+		python.Env = append(strings.Fields(c.env), "PATH="+bin+":"+os.Getenv("PATH"))
+		if out, err := python.CombinedOutput(); err != nil || string(out) != c.want {
+			t.Errorf("%q with %s: got %q and %v, want %q", c.listing, c.env, out, err, c.want)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import base64
 import collections
 import ctypes
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -292,20 +293,34 @@ def artifacts(patterns: List[Dict[str, str]]) -> Dict[str, Tuple[int, ...]]:
     }
 
 
-def gpu_models(env: Environment) -> List[str]:
-    visible = env.get(b"CUDA_VISIBLE_DEVICES")
-    if visible == b"" or not shutil.which("nvidia-smi"):
-        return []
-    try:
-        table = subprocess.check_output(["nvidia-smi", "--query-gpu=index,uuid,name", "--format=csv,noheader"], timeout=60)
+def list_gpus() -> List[Tuple[str, str, str]]:
+    """Returns the number, UUID and model of each GPU, and of each MIG instance, which has no number."""
+    try:  # it fails if one GPU is lost, and still lists the others
+        listing = subprocess.run(["nvidia-smi", "-L"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, timeout=60).stdout
     except (OSError, subprocess.SubprocessError):
         return []
-    cards = [row for row in (line.split(", ", 2) for line in table.decode(errors="replace").splitlines()) if len(row) == 3]
-    if visible is None:
-        return [name for _, _, name in cards]
+    gpus, card = [], ""
+    line = r"^\s*(?:GPU (\d+): (.+?)|(MIG \S+) +Device +\d+:) +\(UUID: *(\S+)\)"
+    for number, model, part, uuid in re.findall(line, listing.decode(errors="replace"), re.M):
+        card = model or card
+        gpus.append((number, uuid, model or card + " " + part))
+    return gpus
+
+
+def gpu_models(env: Environment) -> List[str]:
+    """Names the job's GPUs. CUDA_VISIBLE_DEVICES ends at the first entry that is none."""
+    visible = env.get(b"CUDA_VISIBLE_DEVICES")
+    gpus = [] if visible == b"" else list_gpus()
+    if visible is None or not gpus:
+        return [model for _, _, model in gpus]
+    models = sorted({model for _, _, model in gpus})
+    # By default CUDA numbers the fastest first, and it counts MIG instances in a way of its own.
+    numbered = env.get(b"CUDA_DEVICE_ORDER") == b"PCI_BUS_ID" and all(number for number, _, _ in gpus)
+    devices = map(str.strip, visible.decode(errors="replace").split(","))
     return [
-        next((name for index, uuid, name in cards if device == index or uuid.startswith(device)), "part of " + cards[0][2])
-        for device in visible.decode().split(",") if cards and re.match(r"\d|GPU-|MIG-", device)
+        next((model for number, uuid, model in gpus if (numbered and device == number if device.isdigit() else uuid.startswith(device))),
+             models[0] if len(models) == 1 else "GPU {} among {}".format(device, " and ".join(models)))
+        for device in itertools.takewhile(re.compile(r"\d|GPU-|MIG-").match, devices)
     ]
 
 
