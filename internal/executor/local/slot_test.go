@@ -267,3 +267,18 @@ func TestAFencedRunWritesOnlyToItsSlot(t *testing.T) {
 	job.Fence = &loop.Fence{Closed: true, Writable: []string{p.root}, Guarded: slots}
 	p.want(job, ". data/cache")
 }
+
+func TestARunThatNamesAThreadAsCUDADoesIsToldWhatToAllow(t *testing.T) {
+	if proc.Confinement().Name != proc.Landlock {
+		t.Skip("only Landlock guards /proc")
+	}
+	p := newProject(t, loop.Config{})
+	job := p.job(p.baseline, "printf cuda >/proc/self/task/$$/comm || { echo 'Error 304: OS call failed or operation not supported on this OS' >&2; exit 1; }")
+	var stderr strings.Builder
+	job.Fence, job.Stdout, job.Stderr = &loop.Fence{Closed: true, Writable: []string{p.root}}, io.Discard, &stderr
+	if _, err := p.pool.Run(t.Context(), job); err != nil || !strings.Contains(stderr.String(), "/proc to `caches`] Error 304") {
+		t.Errorf("got %v and %q", err, &stderr)
+	}
+	job.Fence.Writable = append(job.Fence.Writable, "/proc")
+	p.want(job, "")
+}
