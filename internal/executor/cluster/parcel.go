@@ -89,6 +89,10 @@ func (p *Pool) pack(job loop.Job) (Parcel, error) {
 	for _, name := range links {
 		order.Linked = append(order.Linked, filepath.Join(p.setup.Home, name))
 	}
+	// The tree has these through a link, whose place a copy's folder would take.
+	job.Extra = slices.DeleteFunc(slices.Clone(job.Extra), func(name string) bool {
+		return slices.ContainsFunc(links, func(link string) bool { return strings.HasPrefix(name, link+"/") })
+	})
 	snapshot, err := snapshotOf(p.setup, job)
 	snapshot.home, snapshot.links = p.setup.Home, links
 	return Parcel{Name: nameOf(job.ID), Avoid: p.avoided(job.Avoid), Snapshot: snapshot, Order: order}, err

@@ -96,6 +96,19 @@ func TestAJobCarriesItsRequestItsLinksAndNoSecret(t *testing.T) {
 	}
 }
 
+func TestAScriptInALinkedFolderLeavesTheLinkWhole(t *testing.T) {
+	s, study := newStandIn(t), clustertest.NewStudy(t, loop.Config{})
+	if err := os.WriteFile(filepath.Join(study.Root, "data", "score.sh"), []byte("cat data/set"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	job := study.Job("sh data/score.sh")
+	job.Extra = []string{"data/score.sh"}
+	f := clustertest.Start(t, s.open(t, study.Setup), job)
+	if _, err := f.End(); err != nil || f.Output.String() != "untracked\n" {
+		t.Errorf("got %v and %q", err, f.Output)
+	}
+}
+
 func TestHowAJobEnds(t *testing.T) {
 	for _, c := range []struct {
 		state, account string
