@@ -100,7 +100,7 @@ func (e *Executor) load() (skill.Skill, error) {
 func (e *Executor) Yardstick() string {
 	s := skill.Skill{Path: e.name, Dir: filepath.Dir(e.path), Name: e.title}
 	set, err := cases.Load(s, cases.All())
-	m := e.models
+	m := &e.models // a copy would read the endpoint, which a run under way writes to
 	parts := []any{set.Digest(), err != nil, m.Subject, m.SubjectCommand, m.Judge, m.JudgeCommand, e.config.TriggerMode}
 	if len(set.Triggers) > 0 && e.config.TriggerMode != "predict" {
 		for _, other := range s.Neighbours() {
