@@ -89,7 +89,11 @@ func poolOf(opts Options, repo *gitops.Repo, state *study.State, executor string
 	if err != nil {
 		return nil, err
 	}
-	_, connected, err := opts.Connect(Setup{Config: config, Dir: dir, Root: repo.Root, Home: repo.Root, NoDrafts: true})
+	setup := Setup{Config: config, Dir: dir, Root: repo.Root, Home: repo.Root, NoDrafts: true}
+	if state.Worktree != nil { // the place of a job's files follows from it
+		setup.Home = state.Worktree.HomeIn(repo.CommonDir)
+	}
+	_, connected, err := opts.Connect(setup)
 	if pool, is := connected.(Pool); is || err != nil {
 		return pool, err
 	}

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"} {
 		err = errors.Join(err, os.Setenv(name, home))
 	}
 	if err = errors.Join(err, os.Setenv("GIT_CONFIG_NOSYSTEM", "1")); err != nil {

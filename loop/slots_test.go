@@ -265,6 +265,24 @@ func TestJobsAreCancelledWithoutADaemonFromAnyBranch(t *testing.T) {
 	f.study("worse worse")
 }
 
+func TestJobsAreCancelledFromAWorktreeWithTheHomeThatTheyHad(t *testing.T) {
+	f := newFarm(t, "ms=100", "executor: slurm")
+	f.losers(1)
+	var setups []loop.Setup
+	f.adjust = func(opts *loop.Options) {
+		opts.Worktree = true
+		opts.Connect = func(setup loop.Setup) (loop.Proposer, loop.Executor, error) {
+			setups = append(setups, setup)
+			return f.lab, f, nil
+		}
+	}
+	f.shutDownDuring(1)
+	daemon, opts := setups[len(setups)-1], f.options()
+	opts.Dir = daemon.Dir
+	ended, err := loop.CancelJobs(t.Context(), opts, "t")
+	f.expect("ended, and the home", []any{ended, err, setups[len(setups)-1].Home}, []any{1, nil, daemon.Home})
+}
+
 func TestStopLetsRunsFinishAndCancelsQueuedJobs(t *testing.T) {
 	f := newFarm(t, "ms=100", "executor: slurm")
 	f.drafts = []string{"a: ms=-1", "b: ms=2"}
