@@ -21,7 +21,7 @@ type artifacts struct {
 
 // noteArtifacts follows a run that counts.
 func (s *session) noteArtifacts(t task, o outcome) error {
-	s.artifacts.unsaved = t.command == s.config.Harness && !o.failed() && !o.TimedOut
+	s.artifacts.unsaved = t.command == s.config.Harness && !o.failed()
 	if best := s.journal.Unmeasured == "" && t.commit == s.journal.Tip; best && !s.store.HasArtifacts(s.journal.Best().Commit) {
 		return s.keepArtifacts(t.commit, s.journal.Best().Commit)
 	}

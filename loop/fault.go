@@ -29,7 +29,7 @@ func (s *session) harnessFault(o outcome) *study.Fault {
 	tail := capture.Tail(o.output, 40, 4<<10)
 	switch misread, _ := errors.AsType[*metrics.Fault](o.misread); {
 	case o.TimedOut:
-		return &study.Fault{Reason: "timeout", Detail: fmt.Sprintf("the harness ran past its limit of %s (time_budget)", study.FormatSeconds(o.limit.Seconds()))}
+		return s.timeout("the harness", "ran past its limit of %s (time_budget)", o)
 	case o.InSetup:
 		return &study.Fault{Reason: setupFailed, Detail: s.exited("setup", o)}
 	case o.Code != 0:
@@ -54,11 +54,20 @@ func (s *session) silenceOrFault(o outcome) *study.Fault {
 func (s *session) checksFault(o outcome) *study.Fault {
 	switch {
 	case o.TimedOut:
-		return &study.Fault{Reason: "timeout", Detail: fmt.Sprintf("the checks ran past their limit of %s (checks_timeout)", study.FormatSeconds(o.limit.Seconds()))}
+		return s.timeout("the checks", "ran past their limit of %s (checks_timeout)", o)
 	case o.Code != 0:
 		return &study.Fault{Reason: "exit_code", Detail: s.exited("the checks", o)}
 	}
 	return nil
+}
+
+// timeout says which limit was hit. A cluster may have a shorter one, and names it last.
+func (s *session) timeout(what, overran string, o outcome) *study.Fault {
+	detail := what + " " + fmt.Sprintf(overran, study.FormatSeconds(o.limit.Seconds()))
+	if s.config.IsOnCluster() && o.Wall < o.limit {
+		detail = s.withLastLine(fmt.Sprintf("the cluster ended %s after %s", what, study.FormatSeconds(o.Wall.Seconds())), o)
+	}
+	return &study.Fault{Reason: "timeout", Detail: detail}
 }
 
 // exited describes a non-zero exit, with the last line of output.
@@ -67,6 +76,10 @@ func (s *session) exited(what string, o outcome) string {
 	if signal := o.Code - 128; signal > 0 && signal < 32 {
 		detail += fmt.Sprintf(" (%v)", syscall.Signal(signal))
 	}
+	return s.withLastLine(detail, o)
+}
+
+func (s *session) withLastLine(detail string, o outcome) string {
 	if last := capture.Tail(strings.TrimSpace(textfile.Printable(o.output)), 1, 200); last != "" {
 		detail += ": " + last
 	}

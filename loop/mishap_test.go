@@ -87,6 +87,8 @@ func TestABrokenEnvironmentCostsNoMoreRowsInSlotsThanWithout(t *testing.T) {
 	for name, fail := range map[string]func(*farmJob){
 		"crash": func(j *farmJob) { j.Code = 1 },
 		"hang":  func(j *farmJob) { j.Code, j.TimedOut = 137, true },
+		// A harness may catch the signal, print what it has and exit 0.
+		"trap": func(j *farmJob) { j.TimedOut = true },
 	} {
 		// The environment is mended after so many failures of the best.
 		for _, failures := range []int32{0, 2} {
@@ -192,6 +194,23 @@ func TestASetupThatFailsBeforeTheChecksDoesNotFailThem(t *testing.T) {
 		return nil
 	}
 	f.study("better")
+}
+
+func TestAClustersOwnTimeLimitIsNotBlamedOnTimeBudget(t *testing.T) {
+	f := newFarm(t, "ms=100", "executor: slurm", "parallel: 1", "time_budget: 600")
+	f.losers(2)
+	f.onJob = func(_ context.Context, j *farmJob) error {
+		if j.TimedOut = j.isCandidate(); j.code == "ms=1 ms=100" {
+			j.words = ""
+			fmt.Fprintln(j.Stderr, "[see --time]")
+		} else if j.TimedOut {
+			j.Wall = j.Timeout
+		}
+		return nil
+	}
+	rows := f.study("timeout timeout").Rows
+	f.expectText(rows[1].Detail, "the cluster ended the harness after 1.0s: [see --time]")
+	f.expectText(rows[2].Detail, "(time_budget)")
 }
 
 func TestJobsThatAnOutageHidesArePickedUpAfterIt(t *testing.T) {

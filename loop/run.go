@@ -27,7 +27,7 @@ type outcome struct {
 	slot int
 }
 
-func (o outcome) failed() bool { return o.Code != 0 || o.misread != nil }
+func (o outcome) failed() bool { return o.Code != 0 || o.TimedOut || o.misread != nil }
 
 // task is one command to run on one commit.
 type task struct {
