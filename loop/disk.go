@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/worktree"
 )
 
 const (
@@ -32,6 +33,11 @@ func (s *session) needRoom(bytes int64) error {
 	places := []string{os.TempDir(), s.dir, s.store.Dir()}
 	if s.trees.dir != "" {
 		places = append(places, s.trees.dir)
+	}
+	if s.hasSlotTrees() {
+		if slots, err := worktree.SlotsPlace(s.repo.Root); err == nil { // or no slot can be made
+			places = append(places, filepath.Dir(slots))
+		}
 	}
 	for i, place := range places {
 		var disk syscall.Statfs_t

@@ -196,6 +196,20 @@ func TestASetupThatFailsBeforeTheChecksDoesNotFailThem(t *testing.T) {
 	f.study("better")
 }
 
+func TestChecksThatFindAWorkersDiskFullAreRunAgain(t *testing.T) {
+	f := newFarm(t, "ms=100", "executor: slurm", "parallel: 1", "checks_script: check")
+	f.drafts = []string{"a: ms=-20"}
+	var failed atomic.Bool
+	f.onJob = func(_ context.Context, j *farmJob) error {
+		if j.Command == "check" && j.isCandidate() && !failed.Swap(true) {
+			fmt.Fprintln(j.Stderr, "cc: No space left on device")
+			j.Code = 1
+		}
+		return nil
+	}
+	f.study("better")
+}
+
 func TestAClustersOwnTimeLimitIsNotBlamedOnTimeBudget(t *testing.T) {
 	f := newFarm(t, "ms=100", "executor: slurm", "parallel: 1", "time_budget: 600")
 	f.losers(2)

@@ -54,7 +54,7 @@ func (s *session) doubtsPlace(f *flight, o outcome) bool {
 		return false
 	}
 	// Checks that are run twice would pass twice as often by luck.
-	trusted := s.kindOf(f.task) != "run" && known && strikes == 0 && !o.InSetup
+	trusted := s.kindOf(f.task) != "run" && known && strikes == 0 && !o.InSetup && !noSpace.MatchString(o.output)
 	if trusted || f.failedAt != nil || f.exactly || s.outage.open() || s.journal.Unmeasured != "" {
 		return false
 	}
