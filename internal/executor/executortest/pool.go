@@ -303,30 +303,47 @@ func (s suite) unsubmitted(t *testing.T) {
 	}
 }
 
-// pickUp tells two runs of a job apart by a random first line.
+// pickUp tells two runs of a job apart by its first line: a process id and random bytes.
 func (s suite) pickUp(t *testing.T) {
 	for _, heardOfIt := range []bool{true, false} {
 		ctx, cancel := context.WithCancel(t.Context())
 		first := &cancelOnWrite{cancel: cancel}
-		job := s.job(`echo $(od -An -N16 -tx1 /dev/urandom); sleep 5; echo end; exit 3`)
+		job := s.job(`trap 'echo end; exit 3' USR1; echo $$ $(od -An -N16 -tx1 /dev/urandom); while sleep 0.1; do :; done`)
 		heard := follow(&job)
 		job.Stdout = first
-		if _, err := s.pool.Run(ctx, job); !errors.Is(err, context.Canceled) {
-			t.Logf("the job was over before its first output: %v", err)
+		_, err := s.pool.Run(ctx, job)
+		if cancel(); !errors.Is(err, context.Canceled) {
+			t.Fatalf("the job ended by itself: %v", err)
 		}
-		cancel()
 		if job.Resumed = true; heardOfIt {
 			job.Ref = heard.ref
 		}
-		mark, _, _ := strings.Cut(string(first.written), "\n")
+		ended := ""
 		for _, state := range []string{"under way", "finished"} {
-			var out strings.Builder
-			job.Stdout = &out
-			exit, err := s.open(t, "").pool.Run(t.Context(), job)
-			if err != nil || exit.Code != 3 || mark == "" || out.String() != mark+"\nend\n" {
-				t.Errorf("a job that was %s and began with %q gave %q, %+v and %v", state, mark, &out, exit, err)
+			out, exit, err := s.open(t, "").rejoin(t, job, ended)
+			if ended = string(first.written); err != nil || exit.Code != 3 || out != ended+"end\n" {
+				t.Errorf("a job that was %s and began with %q gave %q, %+v and %v", state, first.written, out, exit, err)
 			}
 		}
 		s.open(t, "").release(t, job.ID, job.Ref)
 	}
+}
+
+// rejoin follows the job of pickUp. Once its first line has come, another job tells it
+// to end, unless that is the line of a run that has ended.
+func (s suite) rejoin(t *testing.T, job loop.Job, ended string) (out string, exit loop.Exit, err error) {
+	pieces := chunks{t.Context(), make(chan string, 1<<10)}
+	job.Stdout = pieces
+	go func() {
+		defer close(pieces.next)
+		exit, err = s.pool.Run(t.Context(), job)
+	}()
+	out = <-pieces.next
+	if pid, _, printed := strings.Cut(out, " "); printed && (ended == "" || !strings.HasPrefix(out, ended)) {
+		s.run(t, s.job("kill -USR1 "+pid))
+	}
+	for piece := range pieces.next {
+		out += piece
+	}
+	return out, exit, err
 }
