@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"autoresearch/gitops"
 	"autoresearch/internal/study"
 	"autoresearch/loop"
 )
@@ -27,6 +26,8 @@ type farm struct {
 	onRelease func()
 	// refusal is what Check says, and outage what Release does.
 	refusal, outage error
+	// codes has the answers of codeAt.
+	codes sync.Map
 
 	jobsMu sync.Mutex
 	// live are the jobs that were submitted and not released, and all is every one.
@@ -67,20 +68,16 @@ func (f *farm) Release(_ context.Context, id, _ string) error {
 	return f.outage
 }
 
+// codeAt is the words of the target in a commit.
 func (f *farm) codeAt(commit string) string {
-	repo, err := gitops.Open(f.dir)
-	f.check(err)
-	entries, err := repo.Entries(commit)
-	f.check(err)
-	var words []string
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if strings.HasPrefix(name, "src/") {
-			text, err := repo.ReadFile(commit, name)
-			f.check(err)
-			words = append(words, strings.Fields(string(text))...)
-		}
+	if words, known := f.codes.Load(commit); known {
+		return words.(string)
 	}
-	return strings.Join(words, " ")
+	text, err := exec.Command("git", "-C", f.dir, "grep", "-h", "", commit, "--", "src").Output()
+	f.check(err)
+	words := strings.Join(strings.Fields(string(text)), " ")
+	f.codes.Store(commit, words)
+	return words
 }
 
 func (f *farm) submit(job loop.Job) *farmJob {

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"autoresearch/gitops"
 	"autoresearch/internal/study"
 	"autoresearch/internal/textfile"
 	"autoresearch/loop"
@@ -252,11 +251,7 @@ func (l *lab) work(ctx context.Context, daemon func(context.Context, loop.Option
 
 func (l *lab) state() *study.State {
 	l.Helper()
-	repo, err := gitops.Open(l.dir)
-	if err != nil {
-		l.Fatal(err)
-	}
-	state, _, err := study.StoreOf(repo.CommonDir, "t").Read()
+	state, _, err := study.StoreOf(filepath.Join(l.dir, ".git"), "t").Read()
 	if err != nil {
 		l.Fatal(err)
 	}

@@ -110,8 +110,11 @@ func (v *victim) start(budget, point int) *exec.Cmd {
 		"run", "src/", "step harness", "--checks", "step checks", "--proposer-command", "step proposer",
 		"--metrics", "ms:lower", "--budget", fmt.Sprint(budget))
 	daemon.Dir, daemon.Stderr = v.dir, new(bytes.Buffer)
-	daemon.Env = append(slices.Clone(v.env), "KILL="+programs, "REAL_GIT="+git, "KINDS="+strings.Trim(fmt.Sprint(v.kinds), "[]"),
-		"PATH="+programs+string(os.PathListSeparator)+os.Getenv("PATH"))
+	path := programs + ":" + os.Getenv("PATH")
+	if point > 0 { // it takes a shell for each call of git
+		path = filepath.Join(programs, "fused") + ":" + path
+	}
+	daemon.Env = append(slices.Clone(v.env), "KILL="+programs, "REAL_GIT="+git, "KINDS="+strings.Trim(fmt.Sprint(v.kinds), "[]"), "PATH="+path)
 	v.must(daemon.Start())
 	return daemon
 }
