@@ -94,35 +94,55 @@ func TestACapBelowTheBaselinesCostStartsNoStudy(t *testing.T) {
 	l.expect("the bill", []any{state.Usage.CostUSD, len(l.ran), state.Rows[0].CostUSD}, "[8 8 3]")
 }
 
-func TestUntilEndsEvenARunThatIsUnderWay(t *testing.T) {
-	l := descending(t)
-	l.during("ms=90", func(context.Context) {
-		l.save("tag: t", "tag: t\nuntil: "+time.Now().Add(2*time.Second).Format(time.RFC3339))
-	})
-	l.onDraft = func(_ context.Context, req loop.Request) {
-		if req.Number == 2 {
-			l.onRun = func(ctx context.Context, _, _ string) int { <-ctx.Done(); return 0 }
+// withEnoughTime runs a test that needs a study to get somewhere before a deadline on the
+// real clock. It gives more time until the test reports that the study got there.
+func withEnoughTime(t *testing.T, test func(t *testing.T, lead time.Duration) (enough bool)) {
+	t.Parallel()
+	for lead, enough := 2*time.Second, false; !enough && !t.Failed(); lead *= 3 {
+		if lead > time.Minute {
+			t.Fatal("the study never got there")
 		}
+		// A lab's test is parallel, so only a test around it waits for it.
+		t.Run(lead.String(), func(t *testing.T) { t.Run("study", func(t *testing.T) { enough = test(t, lead) }) })
 	}
-	state := l.work(t.Context(), loop.Run)
-	l.expectReasons(state, "better")
-	l.expectCode("ms=90")
-	l.expect("phase", state.Stop.Phase, study.Finished)
-	l.expectText(state.Stop.Reason, "it was to be over by")
+}
+
+func (l *lab) saveUntil(moment time.Time) {
+	l.save("tag: t", "tag: t\nuntil: "+moment.Format(time.RFC3339Nano))
+}
+
+func TestUntilEndsEvenARunThatIsUnderWay(t *testing.T) {
+	withEnoughTime(t, func(t *testing.T, lead time.Duration) (underWay bool) {
+		l := descending(t)
+		l.during("ms=90", func(context.Context) { l.saveUntil(time.Now().Add(lead)) })
+		l.during("ms=80", func(ctx context.Context) { underWay = true; <-ctx.Done() })
+		state := l.work(t.Context(), loop.Run)
+		if underWay {
+			l.expectReasons(state, "better")
+			l.expectCode("ms=90")
+		}
+		l.expect("phase", state.Stop.Phase, study.Finished)
+		l.expectText(state.Stop.Reason, "it was to be over by")
+		return underWay
+	})
 }
 
 func TestACloseCallYieldsToTheAuditBeforeUntil(t *testing.T) {
-	l := newLab(t, "ms=100", "baseline_runs: 5", "validate_target: false")
-	l.noise = 1
-	l.study("")
-	until := time.Now().Add(8 * time.Second).Truncate(time.Second)
-	l.set("until: " + until.Format(time.RFC3339))
-	l.drafts = []string{"main.py: ms=98"}
-	l.during("ms=98", func(context.Context) { time.Sleep(time.Until(until) - time.Second) })
-	l.work(t.Context(), loop.Run)
-	if runs := strings.Count(strings.Join(l.ran, ","), "ms=98"); runs > 1 {
-		t.Errorf("the candidate ran %d times, in the audit's time", runs)
-	}
+	withEnoughTime(t, func(t *testing.T, lead time.Duration) bool {
+		l := newLab(t, "ms=100", "baseline_runs: 5", "validate_target: false")
+		l.noise = 1
+		l.study("")
+		until := time.Now().Add(lead)
+		l.saveUntil(until)
+		l.drafts = []string{"main.py: ms=98"}
+		// The last quarter of the time is for closing.
+		l.during("ms=98", func(context.Context) { time.Sleep(time.Until(until) - lead/5) })
+		state := l.work(t.Context(), loop.Run)
+		if runs := strings.Count(strings.Join(l.ran, ","), "ms=98"); runs > 1 {
+			t.Errorf("the candidate ran %d times, in the audit's time", runs)
+		}
+		return len(state.Rows) == 2
+	})
 }
 
 func TestATimeOfDayKeepsItsMomentAfterACrash(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"autoresearch/internal/proc"
 	"autoresearch/internal/study"
 )
 
@@ -61,11 +62,12 @@ func agreedRows(dir string, env []string) ([]study.Row, error) {
 	return rows, nil
 }
 
-// survivors picks the processes that still exist from a list of ids.
+// survivors picks the processes that still run from a list of ids. In a container, a
+// dead one may never be reaped.
 func survivors(ids string) []int {
 	var alive []int
 	for id := range strings.FieldsSeq(ids) {
-		if pid, err := strconv.Atoi(id); err == nil && syscall.Kill(pid, 0) == nil {
+		if pid, err := strconv.Atoi(id); err == nil && syscall.Kill(pid, 0) == nil && proc.Alive(pid) {
 			alive = append(alive, pid)
 		}
 	}

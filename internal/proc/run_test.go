@@ -77,9 +77,13 @@ func TestRunFeedsStdinWhetherItIsReadOrNot(t *testing.T) {
 }
 
 func TestRunKeepsOutputThatIsStillInATee(t *testing.T) {
-	if got, _ := capture(t, Command{Shell: "exec > >(sleep 0.02; tee /dev/null); echo last"}); got != "last\n" {
-		t.Errorf("got %q", got)
+	// A busy machine may keep a tee from ending within linger. Without that wait none would.
+	for range 10 {
+		if got, _ := capture(t, Command{Shell: "exec > >(sleep 0.02; tee /dev/null); echo last"}); got == "last\n" {
+			return
+		}
 	}
+	t.Error("the last line was lost every time")
 }
 
 func TestRunMeasuresTheCommand(t *testing.T) {

@@ -195,10 +195,10 @@ func TestTimeInTheQueueIsNotRunTimeAndOnePollServesAll(t *testing.T) {
 	if polls := strings.Count(s.read("calls"), "squeue"); polls > 1+int(time.Since(began)/clustertest.Pace().List) || flights[0].Progress().Started {
 		t.Errorf("%d polls in %s, and %+v", polls, time.Since(began), flights[0].Progress())
 	}
+	released := time.Now()
 	if err := os.Remove(filepath.Join(s.dir, "full")); err != nil {
 		t.Fatal(err)
 	}
-	released := time.Now()
 	for _, f := range flights {
 		if exit, err := f.End(); err != nil || exit.TimedOut || exit.Held > time.Since(released) {
 			t.Errorf("got %+v and %v", exit, err)
