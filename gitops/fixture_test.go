@@ -9,26 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
+
+	"autoresearch/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || name == "EMAIL" {
-			_ = os.Unsetenv(name)
-		}
-	}
-	for name, value := range map[string]string{
-		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": os.DevNull + "-none",
-		"GIT_TEST_FSYNC": "0", // no test cuts the power
-	} {
-		_ = os.Setenv(name, value)
-	}
-	syscall.Umask(0o022)
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // files maps paths to contents. A content is text, "link:TARGET", "exec:TEXT"
 // or deleted.

@@ -314,10 +314,8 @@ func TestSwitchDoesNotMoveABranchThatTheUserMoved(t *testing.T) {
 }
 
 func TestSwitchThereAndBackRestoresEverything(t *testing.T) {
-	for name, value := range map[string]string{"rapid.checks": "20", "rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			check(t, f.Value.Set(value))
-		}
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		check(t, checks.Value.Set("20"))
 	}
 	names := rapid.SampledFrom([]string{"a", "b c", "d/e", "d/f/g", "h/i"})
 	contents := []string{"", "1", "2\r\n", "exec:1", "exec:3", "link:a", "link:../nowhere"}

@@ -11,27 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"autoresearch/internal/testenv"
 	"autoresearch/loop"
 )
 
-// TestMain keeps the developer's settings and files out of the tests.
-func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "home")
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") ||
-			strings.HasPrefix(name, "AUTORESEARCH_") || strings.HasPrefix(name, "OPENAI_") {
-			err = errors.Join(err, os.Unsetenv(name))
-		}
-	}
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"} {
-		err = errors.Join(err, os.Setenv(name, home))
-	}
-	if err = errors.Join(err, os.Setenv("GIT_CONFIG_NOSYSTEM", "1")); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 type proposer func(context.Context, loop.Request) (loop.Draft, error)
 

@@ -130,14 +130,8 @@ type scene struct {
 
 func newScene(t *testing.T, extra ...string) *scene {
 	s := &scene{scripted: &scripted{t: t}, dir: t.TempDir(), config: t.TempDir()}
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AUTORESEARCH_") || strings.HasPrefix(name, "OPENAI_") {
-			t.Setenv(name, "")
-		}
-	}
 	t.Setenv("PATH", agenttest.NewBin(t).Dir) // an installed agent would be offered
 	t.Setenv("XDG_CONFIG_HOME", s.config)
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	for name, text := range map[string]string{
 		"speed/template.yaml": speedTemplate, "speed/autoresearch.sh": "measure", "speed/autoresearch.checks.sh": "check",
 		"speed/advice.md": "- Wind it up.", "size/template.yaml": sizeTemplate, "size/autoresearch.sh": "weigh",

@@ -66,7 +66,7 @@ func newFollower(t *testing.T) *follower {
 // give runs a command, with the real process id, a deadline that is not near, and no sleep.
 func (f *follower) give(command string) string {
 	command = regexp.MustCompile(`^kill -9 \d+`).ReplaceAllString(command, "kill -9 "+f.pid+"; until autoresearch status | grep -q dead:; do sleep 0.05; done")
-	command = strings.NewReplacer("07:30", time.Now().Add(8*time.Hour).Format("15:04"), "sleep 1; ", "").Replace(command)
+	command = strings.NewReplacer("07:30", time.Now().UTC().Add(8*time.Hour).Format("15:04"), "sleep 1; ", "").Replace(command)
 	shell := exec.Command("sh", "-c", command+` && pwd >"$HOME/pwd"`)
 	shell.Dir, shell.Env = f.dir, f.env
 	out, err := shell.CombinedOutput()

@@ -3,42 +3,36 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"autoresearch/internal/testenv"
 )
 
 // TestMain puts this binary on PATH as autoresearch.
 func TestMain(m *testing.M) {
+	syscall.Umask(0o022)
 	testscript.Main(m, map[string]func(){"autoresearch": main})
 }
 
 // isolated is an environment with nothing of the developer's in it but PATH.
 func isolated(work string) []string {
-	return []string{
-		"PATH=" + os.Getenv("PATH"),
-		"WORK=" + work,
-		"HOME=" + filepath.Join(work, "home"),
-		"XDG_CONFIG_HOME=" + filepath.Join(work, "home", "config"),
-		"XDG_CACHE_HOME=" + filepath.Join(work, "home", "cache"),
-		"GIT_CONFIG_GLOBAL=" + filepath.Join(work, "gitconfig"),
-		"GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(work),
+	return append(testenv.Fixed(),
+		"PATH="+os.Getenv("PATH"),
+		"WORK="+work,
+		"HOME="+filepath.Join(work, "home"),
+		"XDG_CONFIG_HOME="+filepath.Join(work, "home", "config"),
+		"XDG_CACHE_HOME="+filepath.Join(work, "home", "cache"),
+		"GIT_CONFIG_GLOBAL="+filepath.Join(work, "gitconfig"),
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(work),
 		"LC_ALL=C",
 		"AUTORESEARCH_KEEP_AWAKE=false",
-	}
+	)
 }
 
-const gitconfig = `[user]
-name = Ada
-email = ada@example.com
-[init]
-defaultBranch = main
-[gc]
-auto = 0
-[maintenance]
-auto = false
-`
+const gitconfig = testenv.GitConfig + "[user]\nname = Ada\nemail = ada@example.com\n"
 
 func TestScripts(t *testing.T) {
 	t.Parallel()

@@ -105,7 +105,6 @@ func TestTheChartHasOnlyTheLastSegment(t *testing.T) {
 
 // Colour is off, so the one code that may appear is that of the message's cursor.
 func TestAnyTextFitsAnyTerminalAsText(t *testing.T) {
-	must(t, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")))
 	pieces := rapid.SampledFrom([]string{
 		"\x1b[2J", "\x1b]0;title\a", "\x1b]52;c;", "\x1b", "\u009b31m", "\x9b", "\r", "\n", "\t", "\b", "\x00", "\x7f", "\u202e", "\xff", "\u2028",
 		"漢字", "👩‍👩‍👧", "e\u0301", "word ", strings.Repeat("long", 40),

@@ -47,7 +47,7 @@ func (f *fixture) git(args ...string) string {
 	f.t.Helper()
 	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
 	git.Dir = f.dir
-	git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=2026-03-01T02:00:00Z", "GIT_COMMITTER_DATE=2026-03-01T02:00:00Z"}
+	git.Env = append(os.Environ(), "GIT_AUTHOR_DATE=2026-03-01T02:00:00Z", "GIT_COMMITTER_DATE=2026-03-01T02:00:00Z")
 	out, err := git.CombinedOutput()
 	if err != nil {
 		f.t.Fatalf("%s: %v\n%s", git, err, out)

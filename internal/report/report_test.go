@@ -178,9 +178,6 @@ func TestALongLogGivesABoundedReport(t *testing.T) {
 }
 
 func TestAnyNumbersStayOnThePlot(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		must(t, flag.Set(name, value))
-	}
 	number := rapid.OneOf(rapid.Float64Range(-1.7e308, 1.7e308), rapid.Float64Range(-10, 10), rapid.SampledFrom([]float64{0, 1, 1 + 1e-15, 5e-324, 1e18}))
 	broken := regexp.MustCompile(`(?:[xy][12]?|d|width)="[^"]*(?:NaN|Inf)`)
 	rapid.Check(t, func(rt *rapid.T) {

@@ -21,7 +21,6 @@ type branch struct {
 }
 
 func newBranch(t *testing.T) branch {
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	b := branch{t, t.TempDir(), &study.State{Tag: "t", Origin: "main"}}
 	b.git("init", "-q", "-b", "main")
 	b.state.Base = b.commit("start", "a", "1\n")

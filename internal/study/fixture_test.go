@@ -10,18 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"autoresearch/internal/testenv"
 	"autoresearch/metrics"
 )
 
-func TestMain(m *testing.M) {
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AUTORESEARCH_") || strings.HasPrefix(name, "OPENAI_") {
-			_ = os.Unsetenv(name)
-		}
-	}
-	_ = os.Setenv("XDG_CONFIG_HOME", os.DevNull+"-none")
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // required is the least front matter that makes a config.
 const required = "target: src\neval_harness: make bench\nprimary_metric: ms\nmetric_direction: lower\n"

@@ -2,7 +2,6 @@ package textfile_test
 
 import (
 	"bytes"
-	"flag"
 	"html"
 	"strings"
 	"testing"
@@ -30,9 +29,6 @@ func TestMarkdown(t *testing.T) {
 func TestMarkdownRendersAsItsText(t *testing.T) {
 	pieces := strings.Split("a,é,1,1.,2), ,\n,_,__,*,`,~~,[,](,),!,<b>,<!--,&amp;,\\,|,#,-,+,=,:,>,$,@,www.,http://,a.com,---", ",")
 	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM))
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), "")
 		want := textfile.Line(text, 100)

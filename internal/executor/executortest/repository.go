@@ -12,7 +12,7 @@ import (
 // history makes two commits, and leaves the checkout at the first. Their data.txt
 // has one size.
 const history = `git init -q; mkdir -p study/eval
-commit() { git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm "$1"; git rev-parse HEAD; }
+commit() { git add -A; git -c maintenance.auto=false -c user.name=Test -c user.email=test@example.com commit -qm "$1"; git rev-parse HEAD; }
 echo ignored >.gitignore; echo top >top.txt
 cd study
 echo committed >data.txt; echo old >gone.txt; echo accents >'é t.txt'; echo one >eval/one.txt; echo two >eval/two.txt

@@ -45,7 +45,7 @@ for word in old new; do echo $word >code.txt; git add -A; git -c user.name=Test 
 // shell runs a script in the checkout.
 func (p *project) shell(script string) string {
 	p.Helper()
-	out, err := proc.Tool{Name: "sh", Args: []string{"-ec", script}, Dir: p.root, Env: []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}}.Output()
+	out, err := proc.Tool{Name: "sh", Args: []string{"-ec", script}, Dir: p.root, Env: os.Environ()}.Output()
 	if err != nil {
 		p.Fatal(err)
 	}

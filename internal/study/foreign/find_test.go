@@ -11,19 +11,12 @@ import (
 	"testing"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/testenv"
 	"autoresearch/internal/textfile"
 	"autoresearch/metrics"
 )
 
-func TestMain(m *testing.M) {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AUTORESEARCH_") {
-			os.Unsetenv(name)
-		}
-	}
-	os.Setenv("XDG_CONFIG_HOME", filepath.Join(os.TempDir(), "autoresearch-no-config"))
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // The documents have ' for a backtick.
 var (

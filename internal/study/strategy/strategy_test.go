@@ -21,7 +21,6 @@ type night struct {
 }
 
 func newNight(t *testing.T, flags study.Flags) *night {
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	config, err := study.Settings(flags)
 	if err != nil {
 		t.Fatal(err)

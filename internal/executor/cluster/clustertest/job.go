@@ -34,7 +34,7 @@ func NewStudy(t *testing.T, config loop.Config) Study {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const script = `git init -q; echo code >code; git add code; git -c user.name=Test -c user.email=test@example.com commit -qm first
+	const script = `git init -q; echo code >code; git add code; git -c maintenance.auto=false -c user.name=Test -c user.email=test@example.com commit -qm first
 mkdir data; echo untracked >data/set; git rev-parse HEAD`
 	out, err := proc.Tool{Name: "sh", Args: []string{"-ec", script}, Dir: root, Env: []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}}.Output()
 	if err != nil {

@@ -25,12 +25,13 @@ import (
 
 	"autoresearch/internal/executor/cluster"
 	"autoresearch/internal/proc"
+	"autoresearch/internal/testenv"
 )
 
 // Main is the TestMain of a package that uses [Python].
 func Main(m *testing.M) {
 	if filepath.Base(os.Args[0]) != "python3" {
-		m.Run()
+		testenv.Main(m)
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)

@@ -60,12 +60,15 @@ func newStandIn(t *testing.T) standIn {
 	return s
 }
 
+var findPython = sync.OnceValues(func() ([]byte, error) {
+	const probe = `import ctypes, sys; assert sys.platform == "linux" and sys.version_info >= (3, 6); print(sys.executable)`
+	return exec.Command("python3", "-c", probe).Output()
+})
+
 // installPython has the real worker's program run where this machine can run it. The
 // tests of Ray always use its stand-in.
 func (s standIn) installPython() {
-	const probe = `import ctypes, sys; assert sys.platform == "linux" and sys.version_info >= (3, 6); print(sys.executable)`
-	python, err := exec.Command("python3", "-c", probe).Output()
-	if err != nil {
+	if python, err := findPython(); err != nil {
 		s.t.Log("there is no Python on Linux here, so a stand-in runs in place of worker.py")
 		clustertest.Python(s.t, s.dir)
 	} else if err := os.Symlink(strings.TrimSpace(string(python)), filepath.Join(s.dir, "python3")); err != nil {

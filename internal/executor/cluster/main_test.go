@@ -1,0 +1,9 @@
+package cluster
+
+import (
+	"testing"
+
+	"autoresearch/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

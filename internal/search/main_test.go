@@ -1,0 +1,9 @@
+package search
+
+import (
+	"testing"
+
+	"autoresearch/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,9 @@
+package textfile
+
+import (
+	"testing"
+
+	"autoresearch/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
