@@ -102,10 +102,10 @@ func TestALostJobIsRunAgainAndIsNoCrash(t *testing.T) {
 }
 
 func TestABrokenSlotCostsNoExperimentAndIsRetired(t *testing.T) {
+	// A free slot is picked at random, and the broken one must come up three times.
+	const drafts = 32
 	f := newFarm(t, "ms=100", "parallel: 2")
-	for i := range 16 {
-		f.drafts = append(f.drafts, fmt.Sprint("a: ms=", i+1))
-	}
+	reasons := f.losers(drafts)
 	var failures atomic.Int32
 	f.onJob = func(_ context.Context, j *farmJob) error {
 		if j.Slot == 1 && len(f.state().Rows) > 0 {
@@ -114,9 +114,9 @@ func TestABrokenSlotCostsNoExperimentAndIsRetired(t *testing.T) {
 		}
 		return nil
 	}
-	f.study(strings.TrimSpace(strings.Repeat("worse ", 16)))
+	f.study(reasons)
 	f.expectText(f.notices, "3 runs in a row failed on slot 1 and passed elsewhere")
-	f.expect("fewer failures than drafts", failures.Load() < 16, true)
+	f.expect("fewer failures than drafts", failures.Load() < drafts, true)
 }
 
 func TestFasterHardwareIsNoGain(t *testing.T) {
