@@ -154,7 +154,11 @@ func (c *conversation) record(title, text string) {
 }
 
 // clip cuts text to about limit bytes, and marks the cut.
+// clip masks keys before it cuts, since a part of one would not be found afterwards.
 func clip(text string, limit int) string {
+	if len(text) > limit {
+		text = capture.Mask(text, capture.ModelKeys())
+	}
 	if len(text) <= limit {
 		return text
 	}

@@ -113,6 +113,18 @@ func TestACommittedModelKeyIsNotSent(t *testing.T) {
 	r.wantTree(files{"config/app.yml": "key: " + key + "\nproxy: none\n"})
 }
 
+func TestACutLeavesNoPartOfAKey(t *testing.T) {
+	const key = "sk-0123456789abcdefgh"
+	t.Setenv("OPENAI_API_KEY", key)
+	before := func(cut int) string { return strings.Repeat(" ", cut-len(key)+1) + key + " and so on and so on\n" }
+	s := stageOf(t, files{"short": before(maxMatchLine), "long": before(maxResult)})
+	for _, call := range []llmtest.Call{llmtest.Tool("read", args{"path": "long"}), llmtest.Tool("search", args{"pattern": "so on"})} {
+		if got := use(t, s, call); strings.Contains(got, "sk-0") || !strings.Contains(got, "[masked]") {
+			t.Errorf("%s gave %q", call.Name, strings.Fields(got))
+		}
+	}
+}
+
 func TestToolErrors(t *testing.T) {
 	s := stageOf(t, files{"a.py": "aaa\n", "dir/b.py": "b\n", "blob": "\x00\x01", "fixed": "f\n"})
 	use(t, s, llmtest.Tool("create", args{"path": "new", "content": "n\n"}))
