@@ -153,8 +153,8 @@ func (c *conversation) record(title, text string) {
 	_, _ = fmt.Fprintf(c.log, "--- %s\n%s\n\n", title, clip(strings.Trim(text, "\n"), maxEntry))
 }
 
-// clip cuts text to about limit bytes, and marks the cut.
-// clip masks keys before it cuts, since a part of one would not be found afterwards.
+// clip cuts text to about limit bytes, and marks the cut. It masks keys first,
+// since a part of one would not be found afterwards.
 func clip(text string, limit int) string {
 	if len(text) > limit {
 		text = capture.Mask(text, capture.ModelKeys())
