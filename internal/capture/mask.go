@@ -1,13 +1,25 @@
 package capture
 
-import "strings"
+import (
+	"strings"
+
+	"autoresearch/internal/textfile"
+)
 
 const masked = "[masked]"
 
 // Mask replaces every secret in text. Secrets that overlap or touch become one
-// replacement, so that no end of either is left.
+// replacement, so that no end of either is left. Text in which a colour code or a stray
+// byte parts a secret comes back without those, since showing it would join the parts.
 func Mask(text string, secrets []string) string {
-	return maskPart(text, 0, len(text), secrets)
+	if len(secrets) == 0 {
+		return text
+	}
+	text = maskPart(text, 0, len(text), secrets)
+	if shown := textfile.Printable(strings.ToValidUTF8(text, "")); shown != text && secretBytes(shown, secrets) != nil {
+		return maskPart(shown, 0, len(shown), secrets)
+	}
+	return text
 }
 
 // maskPart returns text[from:to] masked, also where a secret lies only partly

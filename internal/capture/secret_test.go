@@ -45,6 +45,10 @@ func TestMask(t *testing.T) {
 		"abcd, abcd":   "[masked], [masked]",
 		"<abcdefgh>":   "<[masked]>",
 		"<xyxyxy>efgh": "<[masked]>[masked]",
+
+		"\x1b[31mab\x1b[mcd": "[masked]",
+		"a\x00b\xc4cd":       "[masked]",
+		"\x1b[31mabcd\x00":   "\x1b[31m[masked]\x00",
 	} {
 		if got := Mask(text, secrets); got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)

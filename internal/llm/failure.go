@@ -91,6 +91,7 @@ var unprintable = regexp.MustCompile(`[\s\p{Cc}]+`)
 
 // presentable makes one short line, without the key, of an endpoint's words.
 func (c *Client) presentable(text string) string {
+	text = strings.ToValidUTF8(text, "") // first, since it can join the parts of a key
 	// A shorter key is a placeholder, and hiding it would garble every word.
 	if key := c.opts.Key; len(key) >= 4 {
 		text = strings.NewReplacer(key, "[key]", url.QueryEscape(key), "[key]", strings.ReplaceAll(key, "/", `\/`), "[key]").Replace(text)
