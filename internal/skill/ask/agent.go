@@ -71,7 +71,7 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 		}
 	}
 	task.Dir, err = skill.Workspace(given)
-	defer os.RemoveAll(task.Dir)
+	defer func() { _ = proc.RemoveAll(task.Dir) }()
 	if err != nil {
 		return Answer{}, err
 	}
@@ -106,9 +106,9 @@ func (p *Panel) Withhold(skills ...skill.Skill) {
 // refill makes a workspace hold only the files that it was given.
 func refill(dir string, given []skill.File) error {
 	fresh, err := skill.Workspace(given)
-	defer os.RemoveAll(fresh)
+	defer func() { _ = proc.RemoveAll(fresh) }()
 	if err == nil {
-		err = os.RemoveAll(dir)
+		err = proc.RemoveAll(dir)
 	}
 	if err != nil {
 		return fmt.Errorf("make its folder anew: %w", err)

@@ -149,3 +149,12 @@ func TestAModelThatStraysIsHeldToTheFormWhereItCanBe(t *testing.T) {
 		}
 	}
 }
+
+// Root can remove any folder, so this tells only of other users.
+func TestAnAnswersFolderGoesWithWhatIsReadOnly(t *testing.T) {
+	p := panelOf(t, Models{SubjectCommand: "mkdir -p cache/module && chmod 500 cache && pwd", Env: []string{"PATH=" + os.Getenv("PATH")}})
+	answer, err := p.Text(t.Context(), p.Subject, Question{User: "work"})
+	if _, gone := os.Stat(answer.Text); err != nil || !errors.Is(gone, os.ErrNotExist) {
+		t.Errorf("%s is left, or there was no answer: %v", answer.Text, err)
+	}
+}

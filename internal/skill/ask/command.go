@@ -35,7 +35,7 @@ func (c command) Answer(ctx context.Context, q Question, _ Hooks) (Answer, error
 		return Answer{}, err
 	}
 	dir, err := skill.Workspace(given)
-	defer os.RemoveAll(dir)
+	defer func() { _ = proc.RemoveAll(dir) }()
 	if err != nil {
 		return Answer{}, err
 	}

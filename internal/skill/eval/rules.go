@@ -37,7 +37,7 @@ func (g Grader) Rules(ctx context.Context, t cases.Task, answer ask.Answer) (che
 // it gets no model's key, and running too long is the answer's failure.
 func (g Grader) script(ctx context.Context, shell string, t cases.Task, answer ask.Answer) (passed bool, evidence string, err error) {
 	dir, err := skill.Workspace(slices.Concat(t.Files, answer.Files))
-	defer os.RemoveAll(dir)
+	defer func() { _ = proc.RemoveAll(dir) }()
 	if err != nil {
 		return false, "", err
 	}
