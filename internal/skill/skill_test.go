@@ -233,3 +233,14 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+func TestALaterFileOfAWorkspaceBringsItsMode(t *testing.T) {
+	given := File{Path: "run.sh", Content: "true"}
+	changed := File{Path: "run.sh", Content: "true", Executable: true}
+	t.Setenv("TMPDIR", t.TempDir())
+	dir, err := Workspace([]File{given, changed})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "what differs from the first", Written(dir, []File{given}, 100), []File{changed})
+}

@@ -26,7 +26,8 @@ func Workspace(files []File) (string, error) {
 		if file.Executable {
 			mode = 0o700
 		}
-		err = errors.Join(err, root.MkdirAll(filepath.Dir(file.Path), 0o700), root.WriteFile(file.Path, []byte(file.Content), mode))
+		err = errors.Join(err, root.MkdirAll(filepath.Dir(file.Path), 0o700), root.WriteFile(file.Path, []byte(file.Content), mode),
+			root.Chmod(file.Path, mode)) // it may replace an earlier one
 	}
 	return dir, err
 }
