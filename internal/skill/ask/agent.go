@@ -75,7 +75,11 @@ func (c codingAgent) Answer(ctx context.Context, q Question, hooks Hooks) (Answe
 	if err != nil {
 		return Answer{}, err
 	}
-	task.Fence = c.fence(task.Dir, hooks.withheld)
+	hidden := hooks.withheld
+	if q.Skill == nil {
+		hidden = slices.Concat(hidden, hooks.concealed)
+	}
+	task.Fence = c.fence(task.Dir, hidden)
 	system, user := q.render(c.tools, skillDir)
 	task.Prompt, task.Undo = Prompt(prompts, "agent", strings.TrimSpace(system+"\n\n"+user)), func() error { return refill(task.Dir, given) }
 	text, err := c.agent.Do(ctx, task)
@@ -100,6 +104,17 @@ func (p *Panel) Withhold(skills ...skill.Skill) {
 		if folder := filepath.Join(s.Dir, cases.FolderName(s)); !slices.Contains(p.withheld, folder) {
 			p.withheld = append(p.withheld, folder)
 		}
+	}
+}
+
+// Conceal is [Panel.Withhold], and also hides the skill itself from an agent that is
+// asked without it, and might come upon it or have it installed.
+func (p *Panel) Conceal(s skill.Skill) {
+	p.Withhold(s)
+	p.concealed = append(p.concealed, filepath.Join(s.Dir, filepath.Base(s.Path)))
+	// A whole checkout may hold what the agent needs to run.
+	if _, err := os.Stat(filepath.Join(s.Dir, ".git")); err != nil {
+		p.concealed = append(p.concealed, s.Dir)
 	}
 }
 

@@ -40,8 +40,9 @@ type Hooks struct {
 	Wait      func(cause error, delay time.Duration)
 
 	counted func(llm.Usage)
-	// withheld are the folders that an agent may not read.
-	withheld []string
+	// withheld are the folders that an agent may not read. Nor may it read the
+	// concealed paths, unless its question has a skill.
+	withheld, concealed []string
 }
 
 // Panel is the models of one evaluation. It must not be copied.

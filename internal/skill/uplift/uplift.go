@@ -50,7 +50,7 @@ func Run(ctx context.Context, panel *ask.Panel, s skill.Skill, tasks []cases.Tas
 	if err != nil {
 		return Result{}, err
 	}
-	panel.Withhold(s)
+	panel.Conceal(s)
 	record := newRecord(panel, s, frozen, tasks, max(1, opts.Repeats))
 	record.excludePlainly(files)
 	estimate := ask.Estimate{}
@@ -96,6 +96,7 @@ func Rescore(ctx context.Context, panel *ask.Panel, s skill.Skill, dir string, o
 	if err != nil {
 		return Result{}, err
 	}
+	panel.Conceal(s) // the saved answers say which had the skill
 	estimate := ask.Estimate{}
 	expectGrading(estimate, panel, record, labels)
 	panel.Expect(estimate)
