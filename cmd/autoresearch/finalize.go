@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"autoresearch/internal/report"
 	"autoresearch/internal/review"
 	"autoresearch/internal/study"
 	"autoresearch/loop"
@@ -114,6 +115,7 @@ func finalize(dir string, o review.Options) (result *review.Result, err error) {
 			if err != nil {
 				return err
 			}
+			o.Censor = report.Censor(snapshot, repo)
 			done, err := review.Finalize(lab, repo, snapshot, o)
 			if err == nil {
 				result = done

@@ -29,14 +29,20 @@ func (s *Source) Report() (*Report, error) {
 	return s.latest, err
 }
 
+// Censor returns what makes any text of a study as fit to be posted as its report.
+func Censor(of study.Snapshot, repo *gitops.Repo) func(string) string { return censorOf(of, repo).text }
+
+func censorOf(of study.Snapshot, repo *gitops.Repo) censor {
+	if of.Worktree == nil {
+		return newCensor(repo.Root)
+	}
+	return newCensor(repo.Root, of.Worktree.Path, of.Worktree.Home)
+}
+
 // OfStudy follows a study. skill returns what is known of the skill that the study
 // changes, or nil if it changes none; it is given a state that has a baseline.
 func OfStudy(from study.Snapshot, repo *gitops.Repo, skill func(*study.State) *Skill) *Source {
-	checkouts := []string{repo.Root}
-	if from.Worktree != nil {
-		checkouts = append(checkouts, from.Worktree.Path, from.Worktree.Home)
-	}
-	s := &Source{differ: &differ{repo: repo, censor: newCensor(checkouts...)}}
+	s := &Source{differ: &differ{repo: repo, censor: censorOf(from, repo)}}
 	var follower *study.Follower
 	s.refresh = func() (_ *Report, err error) {
 		now, changed := from, s.latest == nil

@@ -25,6 +25,8 @@ type Options struct {
 	// DryRun stops at the cost, and Agreed says that the user has seen that.
 	DryRun, Agreed bool
 	OnNotice       func(text string)
+	// Censor, if set, makes what commit messages and pull requests quote fit to be posted.
+	Censor func(text string) string
 }
 
 // Result is what a finalize found and wrote.
@@ -47,6 +49,7 @@ type Result struct {
 
 	state  *study.State
 	config loop.Config
+	censor func(string) string
 	// origin is the branch that the study left, if that is known and still there.
 	origin string
 	// pairs is the most that a noisy comparison took.
@@ -79,7 +82,10 @@ func Finalize(lab *loop.Lab, repo *gitops.Repo, snapshot study.Snapshot, opts Op
 	state := snapshot.State
 	f := &finalizer{
 		Options: opts, repo: repo, state: state, store: snapshot.Store, config: lab.Config, bench: newBench(lab, state),
-		result: &Result{Study: state.Branch(), Undone: []int{}, Branches: []*Branch{}, Warnings: []string{}, DryRun: opts.DryRun, state: state, config: lab.Config},
+		result: &Result{
+			Study: state.Branch(), Undone: []int{}, Branches: []*Branch{}, Warnings: []string{}, DryRun: opts.DryRun,
+			state: state, config: lab.Config, censor: opts.Censor,
+		},
 	}
 	if err := f.plan(); err != nil || !f.keepsAny() {
 		return f.result, err

@@ -47,13 +47,22 @@ func (r *Result) pullRequest(branch *Branch, all []*Branch) string {
 	}{r, branch, all})
 }
 
+// posted is a text as others may read it. A failure, for one, quotes this machine's paths.
+func (r *Result) posted(text string) string {
+	if r.censor == nil {
+		return text
+	}
+	return r.censor(text)
+}
+
 func (r *Result) render(name string, data any) string {
 	primary := r.state.Plan.Primary.Name
 	funcs := template.FuncMap{
 		"state": func() *study.State { return r.state }, "headline": r.headline, "outcome": r.outcome, "effect": r.effect, "inRequest": r.inRequest,
-		"experiments": experiments, "capital": study.Capital, "plural": study.Plural, "shell": textfile.ShellWord, "md": textfile.Markdown,
+		"experiments": experiments, "capital": study.Capital, "plural": study.Plural, "shell": textfile.ShellWord,
+		"md":         func(text string) string { return textfile.Markdown(r.posted(text)) },
 		"finding":    func(f study.Finding) string { return view.Finding(f, primary) },
-		"wrap":       wrap,
+		"wrap":       func(text string) string { return wrap(r.posted(text)) },
 		"change":     func(i int) *Change { return r.Changes[i] },
 		"hasKeeps":   func() bool { return slices.ContainsFunc(r.Changes, func(c *Change) bool { return !c.isFixed() }) },
 		"isSetUp":    func(c *Change) bool { return c.lead != nil && c.lead.setUp },
@@ -71,8 +80,8 @@ func (r *Result) render(name string, data any) string {
 		"config":    func() loop.Config { return r.config },
 		"morePairs": func() int { return 2 * r.pairs },
 		"lack":      func(p *Proof) string { return p.lack },
-		"item":      func(text string) string { return "- " + strings.ReplaceAll(wrap(text), "\n", "\n  ") },
-		"fenced":    func(text string) string { return textfile.Fenced(textfile.Line(text, 1000)) },
+		"item":      func(text string) string { return "- " + strings.ReplaceAll(wrap(r.posted(text)), "\n", "\n  ") },
+		"fenced":    func(text string) string { return textfile.Fenced(textfile.Line(r.posted(text), 1000)) },
 	}
 	var text strings.Builder
 	if err := template.Must(template.New(name).Funcs(funcs).ParseFS(templates, name)).Execute(&text, data); err != nil {
