@@ -44,14 +44,18 @@ func (d Discovery) Amend(dir string) error {
 	}
 	form := textfile.Detect(data)
 	encode := func(s string) []byte { return form.Encode(s)[len(form.Encode("")):] }
-	fence := encode("---\n")
-	at := bytes.Index(data, fence) + len(fence)
-	if doc.settings == nil {
-		at, lines = len(form.Encode("")), "---\n"+lines+"---\n"
-	} else if at < len(fence) {
+	source, _ := textfile.Decode(data) // it has just been read
+	all := strings.SplitAfter(source, "\n")
+	open, _ := frontMatter(all)
+	if open < 0 {
+		lines = "---\n" + lines + "---\n"
+	}
+	above := form.Encode(strings.Join(all[:open+1], ""))
+	below, found := bytes.CutPrefix(data, above)
+	if !found { // its line ends are mixed
 		return byHand
 	}
-	amended := slices.Concat(data[:at], encode(lines), data[at:])
+	amended := slices.Concat(above, encode(lines), below)
 	if text, err := textfile.Decode(amended); err != nil {
 		return byHand
 	} else if _, err := ParseDocument(text); err != nil {
