@@ -161,20 +161,20 @@ func lineStarts(data, marker []byte) []int {
 // encoding. Every other byte stays. A file over the limit is left alone: its reader
 // reports that, and the study goes on.
 func replaceGenerated(path, generated string) error {
-	data, err := textfile.ReadBytes(path, maxDocumentBytes)
+	err := textfile.Edit(path, maxDocumentBytes, func(data []byte) []byte {
+		form := textfile.Detect(data)
+		encode := func(s string) []byte { return form.Encode(s)[len(form.Encode("")):] }
+		part := beginMarker + "\n" + generated + endMarker
+		from, to, ok := between(data, encode(beginMarker), encode(endMarker))
+		if !ok {
+			from, to, part = len(data), len(data), "\n"+part+"\n"
+		}
+		return slices.Concat(data[:from], encode(part), data[to:])
+	})
 	if errors.Is(err, textfile.ErrTooLarge) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	form := textfile.Detect(data)
-	encode := func(s string) []byte { return form.Encode(s)[len(form.Encode("")):] }
-	part := beginMarker + "\n" + generated + endMarker
-	from, to, ok := between(data, encode(beginMarker), encode(endMarker))
-	if !ok {
-		from, to, part = len(data), len(data), "\n"+part+"\n"
-	}
-	return textfile.Replace(path, bytes.Join([][]byte{data[:from], encode(part), data[to:]}, nil))
+	return err
 }
 
 //go:embed document.md.tmpl

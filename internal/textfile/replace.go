@@ -20,13 +20,36 @@ const maxLinks = 40
 // at most one, which the next call clears. Calls for one path must therefore
 // not overlap.
 func Replace(path string, data []byte) error {
-	if err := replace(path, data); err != nil {
+	return cannotWrite(path, replace(path, data, func() bool { return true }))
+}
+
+var errOvertaken = errors.New("it has been saved meanwhile")
+
+// Edit is [ReadBytes] and [Replace] for a file that someone else may be saving. It
+// looks again just before the new content takes its place, and starts over if there
+// was a save. A file that never rests is left to its writer.
+func Edit(path string, limit int64, edit func(data []byte) []byte) error {
+	const attempts = 5
+	for range attempts {
+		data, err := ReadBytes(path, limit)
+		if err != nil {
+			return err
+		}
+		if err := replace(path, edit(data), func() bool { return hasContent(path, data) }); !errors.Is(err, errOvertaken) {
+			return cannotWrite(path, err)
+		}
+	}
+	return nil
+}
+
+func cannotWrite(path string, err error) error {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
 }
 
-func replace(path string, data []byte) error {
+func replace(path string, data []byte, stillWanted func() bool) error {
 	path, old, err := followLinks(path)
 	if err != nil {
 		return err
@@ -47,7 +70,9 @@ func replace(path string, data []byte) error {
 			return nil
 		}
 	}
-	if err = writeSynced(temp, data, old); err == nil {
+	if err = writeSynced(temp, data, old); err == nil && !stillWanted() {
+		err = errOvertaken
+	} else if err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {

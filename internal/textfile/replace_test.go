@@ -71,3 +71,20 @@ func TestReplaceRefusesWhatIsNotAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestASaveDuringAnEditIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for saves, want := range map[int]string{0: "-ours", 2: "++-ours", 100: "+++++"} {
+		must(t, os.WriteFile("notes", nil, 0o600))
+		must(t, Edit("notes", 100, func(data []byte) []byte {
+			if len(data) < saves {
+				must(t, os.WriteFile("notes", []byte(string(data)+"+"), 0o600))
+			}
+			return []byte(string(data) + "-ours")
+		}))
+		wantFile(t, "notes", want, 0o600)
+		if entries, _ := os.ReadDir("."); len(entries) != 1 {
+			t.Errorf("the directory holds %v", entries)
+		}
+	}
+}
