@@ -215,6 +215,22 @@ func TestAnIncompleteConfigIsRefused(t *testing.T) {
 	refused(t, err, "name it once")
 }
 
+func TestNoMetricIsTakenForTheWeightedScore(t *testing.T) {
+	load := func(more string) error {
+		_, err := LoadConfig(t.TempDir(), document(t, "target: src\neval_harness: bench\n"+more), nil)
+		return err
+	}
+	const own = "primary_metric: weighted_score\nmetric_direction: "
+	check(t, load(own+"higher"))
+	for _, more := range []string{
+		own + "lower",
+		own + "higher\nsecondary_metrics: ms:lower\nmetric_mode: weighted",
+		"primary_metric: ms\nmetric_direction: lower\nsecondary_metrics: weighted_score:higher",
+	} {
+		refused(t, load(more), "another name")
+	}
+}
+
 func TestScriptsBecomeCommands(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{HarnessFile, ChecksFile, "my bench", "bench.py"} {

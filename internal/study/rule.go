@@ -22,6 +22,10 @@ func (c *Config) completeRule() error {
 		}
 		names = append(names, metric.Name)
 	}
+	// Whoever reads an effect of that name takes it for the quantity to improve, and higher for better.
+	if i := slices.Index(names, metrics.ScoreName); i > 0 || i == 0 && (c.Mode == metrics.Weighted || c.Primary.Direction == metrics.Lower) {
+		return Refuse("%s is the name of the weighted mode's own score; give the metric another name", metrics.ScoreName)
+	}
 	hasOwn := c.Harness == SkillHarness && c.Mode == metrics.PrimarySecondary // the evaluation names them
 	if c.Mode != metrics.Single && len(c.Secondary) == 0 && !hasOwn {
 		return Refuse("metric_mode %s needs a second metric; set secondary_metrics, or pass --metrics %s:%s,OTHER:lower",
