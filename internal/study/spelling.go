@@ -46,7 +46,8 @@ func coversAny(pattern string, files []string) bool {
 }
 
 // respelling names a file that the pattern would cover on macOS, where letter case and
-// the encoding of accents make no difference. To git they do.
+// the encoding of accents make no difference. To git they do. It also knows a list
+// that lacks its commas.
 func (s Scope) respelling(pattern string, files []string) string {
 	composed := norm.NFC.String(pattern)
 	lower := strings.ToLower(composed)
@@ -57,6 +58,10 @@ func (s Scope) respelling(pattern string, files []string) string {
 		case covers(lower, strings.ToLower(same)):
 			return "letter case matters, and there is " + s.Relative(name)
 		}
+	}
+	words := strings.FieldsFunc(s.Relative(pattern), func(r rune) bool { return r == ' ' || r == '\t' || r == ';' })
+	if len(words) > 1 && slices.ContainsFunc(anywhere(s.dir, words), func(word string) bool { return coversAny(word, files) }) {
+		return "if these are several paths, put commas between them"
 	}
 	return ""
 }

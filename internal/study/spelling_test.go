@@ -1,6 +1,9 @@
 package study
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAPathThatMissesOnlyByItsSpellingIsExplained(t *testing.T) {
 	const composed, decomposed = "caf\u00e9", "cafe\u0301"
@@ -18,5 +21,16 @@ func TestAPathThatMissesOnlyByItsSpellingIsExplained(t *testing.T) {
 		want = " matches no tracked file; " + want
 		refused(t, scope.Unmatched(files), "target "+entry+want)
 		equal(t, entry, scope.Misspelt(), []string{entry + " in off_limits" + want, entry + " in hidden" + want})
+	}
+}
+
+func TestPathsWithoutCommasAreExplained(t *testing.T) {
+	files := []string{"my dir/data/a.txt", "my dir/old notes/b.md", "my dir/src/c.py"}
+	for value, faults := range map[string]int{"\n  tests/\n  data/": 1, "data; tests": 1, "'*.json *.txt'": 1, "old notes": 0, "new notes": 0} {
+		config, err := LoadConfig(t.TempDir(), document(t, required+"off_limits: "+value), nil)
+		check(t, err)
+		scope, err := NewScope(config, "my dir", files)
+		check(t, err)
+		equal(t, value, strings.Count(strings.Join(scope.Misspelt(), "\n"), "put commas between them"), faults)
 	}
 }
