@@ -192,6 +192,7 @@ func TestSalvage(t *testing.T) {
 	for source, want := range map[string]int{
 		"---\ntarget: [\nnotify_url:\n- http://a.invalid\n- http://b.invalid\nwhat: 1\n---\n": 2,
 		"---\nnotify_url: http://a.invalid":                                                   1,
+		"---\nnotify_url:\n- http://a.invalid\n\n# mine\n- http://b.invalid\nwhat: 1\n---\n":  2,
 		"---\nnotify_url: junk\n---\n":                                                        0,
 		"---\ntarget: src\n---\nnotify_url: http://a.invalid\n":                               0,
 	} {

@@ -10,7 +10,7 @@ import (
 )
 
 // ownKey matches a key that notifications need, with the further lines of its value.
-var ownKey = regexp.MustCompile(`(?im)^(notify[_ -](url|format|command|on)|hook[_ -]timeout) *:.*\n(([ \t\]]|- ).*\n)*`)
+var ownKey = regexp.MustCompile(`(?im)^(notify[_ -](url|format|command|on)|hook[_ -]timeout) *:.*\n(([ \t\]#]|- ).*\n|\n)*`)
 
 // Salvage reads the keys of notifications for the study in dir, even if the rest of
 // its config is broken or missing.
