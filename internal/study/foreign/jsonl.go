@@ -188,6 +188,7 @@ func (e *entries) row(line int, object gjson.Result, f fields, value gjson.Resul
 	if notes := fieldsOf(f["asi"]); len(notes) > 0 { // what pi's agent noted for itself
 		row.Hypothesis, row.Detail = textfile.Line(notes.text("hypothesis"), 600), textfile.Line(notes.text("rollbackreason", "learned"), 600)
 	}
+	e.noteUnit(line, value.Str)
 	e.add(row, number, measured)
 }
 

@@ -157,6 +157,8 @@ type segment struct {
 	name, unit string
 	metric     metrics.Metric
 	rows       []study.Row
+	// lastUnit is what stood after the latest value that had something there.
+	lastUnit string
 }
 
 func (r *reading) current() *segment {

@@ -111,6 +111,7 @@ func TestLogsAreToldApartAndJudged(t *testing.T) {
 		"a worse last keep":    {tabbed(header, "a 9 keep x", "b 8 keep y", "c 6 keep z", "d 7 keep w"), "karpathy ms lower keep=9 keep=8 keep=6 keep=7 1→3", "2 of 3 keeps"},
 		"another first column": {tabbed("commit gb ms status", "a 4 9 keep", "b 5 8 keep", "c 3 7 keep"), "karpathy ms lower keep=9 keep=8 keep=7 1→3", "a lower ms"},
 		"points for thousands": {tabbed(header, "a 3.400 keep x", "b 3.300 keep y"), "karpathy ms lower keep=3.4 keep=3.3 1→2", "the point in 3.300 is taken as a decimal mark"},
+		"two units":            {tabbed(header, "a 900ms keep x", "b 800 keep y", "c 0.7s keep z"), "karpathy ms lower keep=900 keep=800 keep=0.7 1→3", "line 4: the unit changes from ms to s"},
 		"a hash as a number":   {tabbed(header, "1.23E+45 9 keep x", "b 8 keep y"), "karpathy ms lower keep=9 keep=8 1→2", "turned the hash of 1 commit into a number"},
 		"commas beside text":   {strings.NewReplacer("0.750", "0,750", "1.125", "1,125").Replace(skillTable), "autoresearch-skill metric higher keep=0.75 keep=1.125 1→2", "a higher metric"},
 	} {

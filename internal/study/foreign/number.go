@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"autoresearch/internal/study"
+	"autoresearch/internal/textfile"
 )
 
 var (
@@ -18,7 +19,7 @@ var (
 	errAmbiguous = errors.New("may have a decimal mark or a thousands separator")
 
 	// A number may have a currency before it, and a unit after it.
-	numberForm = regexp.MustCompile(`^([+-]?)\p{Sc}?([\d.,](?:[\d.,]|['’\pZ]\d{3})*)([eE][+-]?\d+)?\pZ*[\pL\p{Sc}%°/]*$`)
+	numberForm = regexp.MustCompile(`^([+-]?)\p{Sc}?([\d.,](?:[\d.,]|['’\pZ]\d{3})*)([eE][+-]?\d+)?\pZ*([\pL\p{Sc}%°/]*)$`)
 	thousands  = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+)$`)
 	epoch      = regexp.MustCompile(`^\d{9,13}(\.\d*)?$`)
 )
@@ -31,7 +32,7 @@ type notation struct {
 	continental bool
 }
 
-// split parts a cell into its sign, digits and exponent.
+// split parts a cell into its sign, digits, exponent and unit.
 func split(cell string) []string {
 	cell = strings.ReplaceAll(width.Narrow.String(strings.TrimSpace(cell)), "−", "-")
 	if inner, ok := strings.CutPrefix(cell, "("); ok && strings.HasSuffix(inner, ")") { // an accountant's minus
@@ -92,6 +93,19 @@ func (n notation) number(cell string) (float64, error) {
 		return 0, errNoNumber
 	}
 	return value, nil
+}
+
+// noteUnit warns if a value of the primary metric has another unit than the last that had one.
+func (r *reading) noteUnit(line int, cell string) {
+	parts, s := split(cell), r.current()
+	if parts == nil || parts[4] == "" {
+		return
+	}
+	if s.lastUnit != "" && !strings.EqualFold(s.lastUnit, parts[4]) {
+		r.warn("line %d: the unit changes from %s to %s and is not converted, so the gains are likely to be wrong; write all values in one unit",
+			line, textfile.Line(s.lastUnit, 20), textfile.Line(parts[4], 20))
+	}
+	s.lastUnit = parts[4]
 }
 
 // isBlank reports whether a cell says that there is no number.

@@ -174,6 +174,7 @@ func (t *table) row(record record) error {
 	if t.format == Ours && row.Status == study.Keep && strings.HasPrefix(row.Description, study.ReasonBaseline) && strings.Trim(cell(deltaColumn), "+0.,") == "" {
 		t.cut()
 	}
+	t.noteUnit(record.line, written)
 	t.add(row, value, err == nil)
 	return nil
 }
