@@ -56,6 +56,9 @@ func ParseDocument(source string) (Document, error) {
 	if open >= 0 && end < 0 {
 		return Document{}, Refuse("%s, line %d: the front matter never ends; add a line `---` after its last key", DocumentFile, open+1)
 	}
+	if buried := buriedFrontMatter(lines); open < 0 && buried >= 0 {
+		return Document{}, Refuse("%s, line %d: these settings have text above them, so they would not be read; move them, with their `---` lines, to the top", DocumentFile, buried+1)
+	}
 	doc := Document{Prose: source}
 	if open >= 0 {
 		// The padding makes YAML's line numbers the file's.
@@ -125,6 +128,19 @@ func frontMatter(lines []string) (open, end int) {
 		}
 	}
 	return open, -1
+}
+
+// buriedFrontMatter returns the first line `---` that a key follows, outside a block of code, or -1.
+func buriedFrontMatter(lines []string) int {
+	quoted := false
+	for i, line := range lines[:len(lines)-1] {
+		line = strings.TrimRight(line, " \t")
+		quoted = quoted != (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~"))
+		if name, _, found := strings.Cut(lines[i+1], ":"); found && line == "---" && !quoted && slices.Contains(Keys(), name) {
+			return i
+		}
+	}
+	return -1
 }
 
 // between finds the generated part, markers included. A marker that has lost

@@ -81,7 +81,7 @@ func TestFrontMatter(t *testing.T) {
 		"---\nmodel: m\n---":                  {"m", ""},
 		"# Title\n\n--- \nmodel: m\n---\t\nx": {"m", "# Title\n\nx"},
 		"---\n---\nx":                         {"", "x"},
-		"Text\n---\nmodel: m\n---":            {"", "Text\n---\nmodel: m\n---"},
+		"Text\n---\nNote: m\n---":             {"", "Text\n---\nNote: m\n---"},
 	} {
 		doc, err := ParseDocument(source)
 		check(t, err)
@@ -89,6 +89,10 @@ func TestFrontMatter(t *testing.T) {
 	}
 	_, err := ParseDocument("\n---\nmodel: m\n")
 	refused(t, err, "line 2", "never ends")
+	_, err = ParseDocument("<!-- mine -->\n---\noff_limits: data\n---\n")
+	refused(t, err, "line 2", "to the top")
+	_, err = ParseDocument("An example:\n```\n---\nmodel: m\n---\n```\n")
+	check(t, err)
 	_, err = ParseDocument("---\nmodel:m\n---")
 	refused(t, err, "line 2", "space after the colon")
 }
