@@ -24,7 +24,7 @@ func RayAddress(value string) (string, error) {
 }
 
 func rayResources(node *yaml.Node) (map[string]float64, error) {
-	pairs, err := namedValues(node)
+	pairs, err := distinctValues(node)
 	amounts := map[string]float64{}
 	for _, pair := range pairs {
 		if key := map[string]string{"CPU": "cpus", "GPU": "gpus", "memory": "memory"}[pair[0]]; key != "" {

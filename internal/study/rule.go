@@ -107,7 +107,7 @@ func whole(least, most int) func(*yaml.Node) (int, error) {
 }
 
 func weights(node *yaml.Node) (map[string]float64, error) {
-	pairs, err := namedValues(node)
+	pairs, err := distinctValues(node)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func formats(node *yaml.Node) (map[string]metrics.Source, error) {
 		}
 		node = parsed.Content[0]
 	}
-	pairs, err := namedValues(node)
+	pairs, err := distinctValues(node)
 	if err != nil {
 		return nil, err
 	}

@@ -174,7 +174,7 @@ func metricName(node *yaml.Node) (string, error) {
 
 // metricList reads a map from name to direction, or a list of name:direction.
 func metricList(node *yaml.Node) ([]metrics.Metric, error) {
-	pairs, err := namedValues(node)
+	pairs, err := distinctValues(node)
 	if err != nil {
 		return nil, err
 	}
@@ -191,12 +191,23 @@ func metricList(node *yaml.Node) ([]metrics.Metric, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(result, func(m metrics.Metric) bool { return m.Name == name }) {
-			return nil, fmt.Errorf("%s is named twice; name it once", name)
-		}
 		result = append(result, metrics.Metric{Name: name, Direction: direction})
 	}
 	return result, nil
+}
+
+// distinctValues is [namedValues] for a map in which a second value would replace the first.
+func distinctValues(node *yaml.Node) ([][2]string, error) {
+	pairs, err := namedValues(node)
+	seen := map[string]bool{}
+	for _, pair := range pairs {
+		name := strings.TrimSpace(pair[0])
+		if seen[name] {
+			return nil, fmt.Errorf("%s is named twice; name it once", name)
+		}
+		seen[name] = true
+	}
+	return pairs, err
 }
 
 // namedValues reads a map, a list of maps, or a list of name:value, in order.
