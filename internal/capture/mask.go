@@ -2,8 +2,9 @@ package capture
 
 import (
 	"strings"
+	"unicode"
 
-	"autoresearch/internal/textfile"
+	"github.com/charmbracelet/x/ansi"
 )
 
 const masked = "[masked]"
@@ -16,10 +17,28 @@ func Mask(text string, secrets []string) string {
 		return text
 	}
 	text = maskPart(text, 0, len(text), secrets)
-	if shown := textfile.Printable(strings.ToValidUTF8(text, "")); shown != text && secretBytes(shown, secrets) != nil {
+	if shown := visible(text); shown != text && secretBytes(shown, secrets) != nil {
 		return maskPart(shown, 0, len(shown), secrets)
 	}
 	return text
+}
+
+// visible leaves out what takes no room on a screen. It goes line by line, so that an
+// unfinished escape sequence hides only one.
+func visible(text string) string {
+	lines := strings.Split(strings.ToValidUTF8(text, ""), "\n")
+	for i, line := range lines {
+		if strings.Contains(line, "\x1b") {
+			line = ansi.Strip(line)
+		}
+		lines[i] = strings.Map(func(r rune) rune {
+			if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Cf, r)) {
+				return -1
+			}
+			return r
+		}, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // maskPart returns text[from:to] masked, also where a secret lies only partly

@@ -47,7 +47,7 @@ func TestMask(t *testing.T) {
 		"<xyxyxy>efgh": "<[masked]>[masked]",
 
 		"\x1b[31mab\x1b[mcd": "[masked]",
-		"a\x00b\xc4cd":       "[masked]",
+		"a\x00b\xc4c\u202ed": "[masked]",
 		"\x1b[31mabcd\x00":   "\x1b[31m[masked]\x00",
 	} {
 		if got := Mask(text, secrets); got != want {
