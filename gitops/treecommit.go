@@ -34,7 +34,13 @@ func (t *Tree) Commit(parent, message string) (string, error) {
 // Finish is [Tree.Commit] for a tree that nobody will write to before the next
 // [Tree.Reset], which then need not search it.
 func (t *Tree) Finish(parent, message string) (commit string, err error) {
+	// It is a look into every folder, so it is taken while git searches.
+	strayRules := make(chan []string)
+	go func() { strayRules <- t.existing(t.unruled) }()
 	commit, t.edits, err = t.commit(parent, message)
+	if len(<-strayRules) > 0 {
+		t.edits = nil
+	}
 	return commit, err
 }
 

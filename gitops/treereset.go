@@ -40,7 +40,7 @@ func (t *Tree) takeBack(commit string) bool {
 			return false
 		}
 	}
-	if len(t.existing(t.unruled)) > 0 || t.view.of != commit && !t.follow(commit, found) {
+	if t.view.of != commit && !t.follow(commit, found) {
 		return false
 	}
 	isRule := func(name string) bool { return strings.HasPrefix(path.Base(name), ".git") }
