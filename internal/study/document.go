@@ -56,9 +56,6 @@ func ParseDocument(source string) (Document, error) {
 	if open >= 0 && end < 0 {
 		return Document{}, Refuse("%s, line %d: the front matter never ends; add a line `---` after its last key", DocumentFile, open+1)
 	}
-	if buried := buriedFrontMatter(lines); open < 0 && buried >= 0 {
-		return Document{}, Refuse("%s, line %d: these settings have text above them, so they would not be read; move them, with their `---` lines, to the top", DocumentFile, buried+1)
-	}
 	doc := Document{Prose: source}
 	if open >= 0 {
 		// The padding makes YAML's line numbers the file's.
@@ -68,6 +65,8 @@ func ParseDocument(source string) (Document, error) {
 			return Document{}, err
 		}
 		doc.Prose = strings.Join(append(lines[:open:open], lines[end+1:]...), "\n")
+	} else if buried := buriedFrontMatter(lines); buried >= 0 {
+		return Document{}, Refuse("%s, line %d: these settings have text above them, so they would not be read; move them, with their `---` lines, to the top", DocumentFile, buried+1)
 	}
 	if from, to, ok := between([]byte(doc.Prose), []byte(beginMarker), []byte(endMarker)); ok {
 		doc.generated = doc.Prose[from:to]
